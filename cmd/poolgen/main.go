@@ -1,0 +1,132 @@
+// Poolgen generates executor types from the pools.yaml of a package.
+//
+// Put this line in the package, and run go generate:
+//
+//	//go:generate go tool poolgen
+//
+// Run poolgen -h for its flags.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+
+	"github.com/rogpeppe/go-internal/diff"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/poolgen/poolgen/gen"
+	"github.com/poolgen/poolgen/gen/spec"
+)
+
+const usage = `usage: poolgen [-check] [packages]
+       poolgen init
+
+Poolgen reads pools.yaml in each package (by default, the current directory) and
+writes a <name>_gen.go for each pool. If any pool has a fault it writes nothing.
+Init writes a starter pools.yaml.
+
+`
+
+func main() {
+	log.SetFlags(0)
+	check := flag.Bool("check", false, "write nothing; print a diff and exit 1 if any output is stale")
+	schema := flag.Bool("schema", false, "print the JSON Schema of pools.yaml")
+	version := flag.Bool("version", false, "print the version")
+	flag.Usage = func() {
+		log.Print(usage, "flags:")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+
+	var err error
+	switch {
+	case *version:
+		printVersion()
+	case *schema:
+		err = printSchema()
+	case flag.Arg(0) == "init" && (flag.NArg() > 1 || *check):
+		flag.Usage()
+		os.Exit(2)
+	case flag.Arg(0) == "init":
+		err = writeStarter()
+	default:
+		err = generate(flag.Args(), *check)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func printVersion() {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		fmt.Println("poolgen", info.Main.Version, info.GoVersion)
+	}
+}
+
+func printSchema() error {
+	text, err := spec.Schema()
+	fmt.Printf("%s", text)
+	return err
+}
+
+func generate(patterns []string, check bool) error {
+	dirs, err := directories(patterns)
+	if err != nil {
+		return err
+	}
+	var changes []gen.Change
+	for _, dir := range dirs {
+		planned, planErr := gen.Plan(dir)
+		changes, err = append(changes, planned...), errors.Join(err, planErr)
+	}
+	if err != nil {
+		return err
+	}
+	for _, change := range changes {
+		if check {
+			fmt.Printf("%s", diff.Diff(change.Path, change.Old, change.Path, change.New))
+		} else if err := change.Apply(); err != nil {
+			return err
+		}
+	}
+	if check && changes != nil {
+		return errors.New("poolgen: generated files are stale; run go generate")
+	}
+	return nil
+}
+
+// directories returns those of the matching packages that have a spec.
+func directories(patterns []string) (dirs []string, err error) {
+	if len(patterns) == 0 {
+		return []string{"."}, nil
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	matched, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedFiles | packages.NeedModule}, patterns...)
+	if err != nil {
+		return nil, err
+	}
+	for _, pkg := range matched {
+		if pkg.Dir == "" && pkg.Errors != nil {
+			return nil, fmt.Errorf("poolgen: %s: %s", pkg.ID, pkg.Errors[0].Msg)
+		}
+		if _, err := gen.FindSpec(pkg.Dir); errors.Is(err, gen.ErrNoSpec) || pkg.Module != nil && !pkg.Module.Main {
+			continue
+		}
+		if relative, err := filepath.Rel(here, pkg.Dir); err == nil {
+			pkg.Dir = relative
+		}
+		dirs = append(dirs, pkg.Dir)
+	}
+	if dirs == nil {
+		return nil, fmt.Errorf("poolgen: no package in %q has a pools.yaml", patterns)
+	}
+	return dirs, nil
+}

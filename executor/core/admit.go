@@ -1,0 +1,153 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/rt"
+)
+
+// Mode is how a submit meets a full pool.
+type Mode int
+
+// The modes.
+const (
+	ByPolicy Mode = iota
+	NoWait
+	Waiting
+)
+
+// What enqueue returns, besides refusals, for a task that it has counted but not queued.
+var (
+	errRunOnCaller = errors.New("run on the caller")
+	errDropped     = errors.New("dropped")
+)
+
+// admit is the locked path of every submit. If it returns nil, a tracked job will end.
+func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n need) error {
+	config := x.config.Load()
+	if config.Timings || x.timers != nil {
+		e.Job = x.stamped(ctx, e)
+	}
+	custom := mode == ByPolicy && config.OnReject != nil
+	policy := config.WhenFull
+	if mode == Waiting {
+		policy = executor.Block
+	} else if mode == NoWait || custom {
+		policy = executor.Abort
+	}
+
+	err := x.enqueue(ctx, e, policy, n)
+	switch err { //nolint:errorlint // these four come unwrapped
+	case errRunOnCaller:
+		x.runOnCaller(ctx, e)
+		return nil
+	case executor.ErrFull, executor.ErrShutdown:
+		if !custom {
+			return err
+		}
+		if err := config.OnReject(ctx, e.Task, err); err != nil {
+			return err
+		}
+		fallthrough
+	case errDropped:
+		if e.Job.Tracked() {
+			e.Job.refuse(executor.ErrDiscarded)
+		}
+		return nil
+	default:
+		return err
+	}
+}
+
+// stamped returns a tracked job for the entry that knows when it came.
+func (x *Executor[T, R]) stamped(ctx context.Context, e Entry[T, R]) *Job[T, R] {
+	job := e.Job
+	if !job.Tracked() {
+		job = x.newJob(ctx, &x.forExecute, e.Task)
+	}
+	if job.at == 0 {
+		job.at = x.clock.read()
+	}
+	return job
+}
+
+// enqueue gives the entry to a worker or the queue, or applies the policy, and counts what it did.
+func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy executor.Policy, wanted need) error {
+	var abort <-chan struct{}
+	if policy == executor.Block {
+		abort = ctx.Done()
+	}
+	var spawnErr error
+	n, waited := wanted, false
+
+	x.lock()
+	x.makeWay()
+	if x.timers != nil && n&notDue == 0 {
+		x.clock.last = max(x.clock.last, e.Job.at) // it is due, and settle should know
+	}
+	for {
+		if policy == executor.DiscardOldest {
+			x.freeze() // or a take could free room between the verdict and the eviction
+		} else {
+			x.revoke()
+		}
+		switch x.place(n) {
+		case closed:
+			return x.conclude(executor.ErrShutdown)
+		case inQueue:
+			return x.conclude(x.parts.Queue.Push(e))
+		case onNewWorker:
+			if spawnErr != nil && x.workers() == 0 {
+				return x.conclude(spawnErr)
+			}
+			w := x.worker()
+			spawnErr = x.addWorker(&w.waiter, w.main, 1)
+			// An ordered queue decides for itself what runs first, and a surplus worker runs nothing.
+			if spawnErr == nil && x.ring != nil && x.running() && x.workers() <= x.most {
+				x.become(&w.waiter, busy)
+				w.Entry, w.fresh = e, true
+				return x.conclude(nil)
+			}
+			n |= noSpawn
+		case full:
+			if policy != executor.Block {
+				return x.conclude(x.overflow(e, policy))
+			}
+			if !x.awaitRoom(n, waited, abort) {
+				_ = x.conclude(executor.ErrFull)
+				return fmt.Errorf("%w: %w", executor.ErrFull, ended(ctx))
+			}
+			n, waited, spawnErr = wanted, true, nil
+		}
+	}
+}
+
+// conclude counts the outcome of a submit, and unlocks.
+func (x *Executor[T, R]) conclude(err error) error {
+	switch err { //nolint:errorlint // they come unwrapped
+	case nil:
+		x.counts.Accepted++
+	case errDropped:
+		x.counts.Accepted++
+		x.counts.Discarded++
+	case errRunOnCaller:
+		x.counts.CallerRan++
+	default:
+		x.counts.Rejected++
+	}
+	x.unlock()
+	return err
+}
+
+// makeWay lets the workers run once before a large ring grows: when submitters
+// merely hold every processor, that keeps the backlog small and in the cache.
+func (x *Executor[T, R]) makeWay() {
+	if x.ring != nil && x.ring.size >= crowdedRing && x.ring.Cramped() && x.room() > x.ring.size {
+		x.unlock()
+		rt.Yield()
+		x.lock()
+	}
+}

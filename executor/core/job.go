@@ -1,0 +1,166 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/cell"
+)
+
+// origin is what the jobs from one way in have in common.
+type origin[T, R any] struct {
+	x        *Executor[T, R]
+	loud     bool             // errors go to OnError, future or not
+	detached bool             // the parent context gives values, but no cancellation
+	shared   bool             // the job is only a context, for any number of tasks
+	strict   bool             // a result that comes after the parent has ended is ignored
+	ended    func(*Job[T, R]) // if set, called unlocked when a job has ended
+	err      error            // of the one job that Call makes
+}
+
+// Job is what a task needs beyond running: a context, a future, or a due time.
+type Job[T, R any] struct {
+	state  cell.State
+	parent context.Context
+	origin *origin[T, R]
+	at     Instant // when it is due or, with timings on, when it came; else 0
+	task   T       // here and not in a slot, so that canceling can let go of it
+	cell   cell.Cell[R]
+}
+
+func (x *Executor[T, R]) newJob(parent context.Context, from *origin[T, R], task T) *Job[T, R] {
+	if x.timers != nil {
+		return &x.newTimer(parent, from, task).Job
+	}
+	return new(Job[T, R]).init(parent, from, task)
+}
+
+func (j *Job[T, R]) init(parent context.Context, from *origin[T, R], task T) *Job[T, R] {
+	j.parent, j.origin, j.task = parent, from, task
+	j.cell.Bind(j)
+	return j
+}
+
+func (j *Job[T, R]) future() *executor.Future[R] { return (*executor.Future[R])(&j.cell) }
+
+// Tracked reports whether the job, which may be nil, holds one task and its state.
+func (j *Job[T, R]) Tracked() bool { return j != nil && !j.origin.shared }
+
+// State returns the job's state.
+func (j *Job[T, R]) State() *cell.State { return &j.state }
+
+// Wait blocks until the job ends or abort is closed, and reports whether it has ended.
+func (j *Job[T, R]) Wait(abort <-chan struct{}) bool {
+	return j.origin.x.poll(func() bool { return j.state.Phase().Final() }) || j.state.Wait(abort)
+}
+
+// Stop cancels the job if it has not started.
+func (j *Job[T, R]) Stop() bool { return j.withdraw(cell.Canceled, nil) }
+
+// Cancel cancels the job unless it has ended.
+func (j *Job[T, R]) Cancel() bool {
+	for !j.state.Phase().Final() { // a periodic job goes back and forth
+		if j.Stop() {
+			return true
+		}
+		if j.state.Move(cell.Running, cell.Canceled) {
+			j.notify()
+			return true
+		}
+	}
+	return false
+}
+
+// expire cancels the job, if it has not started, because its parent has ended.
+func (j *Job[T, R]) expire() {
+	if j.state.Phase() == cell.Queued {
+		j.withdraw(cell.Aborted, canceledBy(j.parent))
+	}
+}
+
+// withdraw ends an admitted job that has not started, and frees its room.
+func (j *Job[T, R]) withdraw(to cell.Phase, err error) bool {
+	if j.state.Phase() != cell.Queued {
+		return false
+	}
+	x := j.origin.x
+	x.lock()
+	withdrawn := x.withdraw(j, to, err)
+	x.unlock()
+	if withdrawn {
+		j.notify()
+	}
+	return withdrawn
+}
+
+func (x *Executor[T, R]) withdraw(j *Job[T, R], to cell.Phase, err error) bool {
+	if !j.state.Finish(cell.Queued, to, err) {
+		return false
+	}
+	j.forgetTask()
+	x.counts.Canceled++
+	if x.unlinker == nil || !x.unlinker.Unlink(j) {
+		x.tombstones++
+		if x.ring != nil && x.tombstones > max(minSweep, x.queued()) {
+			x.sweep()
+		}
+	}
+	return true
+}
+
+// refuse ends a job that was never admitted.
+func (j *Job[T, R]) refuse(err error) {
+	j.forgetTask()
+	j.state.Finish(cell.Queued, cell.Aborted, err)
+	j.notify()
+}
+
+// finish publishes the outcome of a run, unless the job was canceled during it.
+func (j *Job[T, R]) finish(to cell.Phase, err error) {
+	if j.state.Finish(cell.Running, to, err) {
+		j.notify()
+	}
+}
+
+func (j *Job[T, R]) notify() {
+	j.state.Notify()
+	if ended := j.origin.ended; ended != nil {
+		ended(j)
+	}
+}
+
+func (j *Job[T, R]) forgetTask() {
+	var none T
+	j.task = none
+}
+
+// watch frees an admitted job's room as soon as its parent ends.
+func (j *Job[T, R]) watch() {
+	if j.parent.Done() != nil && j.state.Phase() == cell.Queued {
+		stop := context.AfterFunc(j.parent, j.expire)
+		j.state.OnEnd(func() { stop() })
+	}
+}
+
+// outcome returns the final phase that a handler's error calls for.
+func outcome(err error) cell.Phase {
+	if err != nil {
+		return cell.Failed
+	}
+	return cell.Succeeded
+}
+
+// ended returns the error of a context that has ended, with its cause.
+func ended(ctx context.Context) error {
+	err, cause := ctx.Err(), context.Cause(ctx)
+	if errors.Is(cause, err) {
+		return cause
+	}
+	return fmt.Errorf("%w: %w", err, cause)
+}
+
+func canceledBy(ctx context.Context) error {
+	return fmt.Errorf("%w: %w", executor.ErrCanceled, ended(ctx))
+}

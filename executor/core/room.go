@@ -1,0 +1,86 @@
+package core
+
+import "github.com/poolgen/poolgen/internal/rt"
+
+// need is a set of limits on the room that a submitter can use.
+type need int
+
+const (
+	anyRoom need = 0
+	noSpawn need = 1 // it has tried to start a worker, so another is no answer
+	notDue  need = 2 // the task is a timer, so an idle worker is no answer
+	needs   need = 4
+)
+
+// placement is where the next task goes.
+type placement int
+
+const (
+	inQueue placement = iota
+	onNewWorker
+	full
+	closed
+)
+
+// place is the admission order. Its answer is exact only after a revoke.
+func (p *pool) place(n need) placement {
+	workers := p.workers()
+	switch {
+	case !p.running():
+		return closed
+	case n&notDue != 0 && p.queued() >= p.capacity:
+		return full
+	case workers == 0:
+		return onNewWorker
+	case n&noSpawn != 0 || workers >= p.most:
+	case workers < p.core, p.startsBeforeQueueing() && p.queued() >= p.vacancies(), p.room() <= 0 && !p.lazy:
+		return onNewWorker
+	}
+	if p.room() <= 0 {
+		return full
+	}
+	return inQueue
+}
+
+func (p *pool) startsBeforeQueueing() bool { return p.eager() && !p.lazy }
+
+// vacancies counts the workers that hold no task: idle, waking, starting or,
+// in a lazy pool, not yet started.
+func (p *pool) vacancies() int {
+	usable := p.most
+	if !p.lazy {
+		usable = min(usable, p.workers())
+	}
+	return max(usable-p.busy-p.reserved, 0)
+}
+
+// room counts the tasks that could be queued now.
+func (p *pool) room() int { return p.capacity + p.vacancies() - p.queued() }
+
+// awaitRoom sleeps, unlocked, until there may be room, or reports false once
+// abort is closed. A submitter that has waited before keeps its turn.
+func (p *pool) awaitRoom(n need, again bool, abort <-chan struct{}) bool {
+	w := p.spare
+	if p.spare = nil; w == nil {
+		w = &waiter{parker: rt.NewParker()}
+	}
+	if again {
+		p.blocked[n].pushFront(w)
+	} else {
+		p.blocked[n].pushBack(w)
+	}
+	p.blockedCount++
+	p.unlock()
+	woken := w.parker.Park(abort)
+	p.lock()
+	if w.listed {
+		p.blocked[n].remove(w)
+		p.blockedCount--
+	} else {
+		p.admitting = false
+	}
+	if woken { // otherwise a permit may still be on its way
+		p.spare = w
+	}
+	return woken
+}

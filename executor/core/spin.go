@@ -1,0 +1,40 @@
+package core
+
+import "github.com/poolgen/poolgen/internal/rt"
+
+// Lengths of spins, in cycles.
+const (
+	pollGap       = 100  // between looks at something that another core is about to write
+	backoffCycles = 4000 // after a lost compare-and-swap
+	maxLinger     = 4000 // for submitters to get ahead of a worker
+	lingerPerSlot = 16   // about what a submitter needs to fill one
+)
+
+// lingerFor is short for a small queue, which would fill and stall its submitters.
+func lingerFor(capacity, workers int, lazy bool) int {
+	if lazy {
+		capacity += workers
+	}
+	return min(capacity, maxLinger/lingerPerSlot) * lingerPerSlot
+}
+
+// Backoff leaves a contended cursor to the winner for a while, which is faster
+// for both than passing its cache line back and forth.
+func Backoff() { rt.Spin(backoffCycles) }
+
+// Yield is for a loop that waits for a submitter to fill the slot it has claimed.
+func Yield() { rt.Yield() }
+
+// poll spins briefly until ready, to save a park and a wake-up.
+func (p *pool) poll(ready func() bool) bool {
+	if !p.multicore {
+		return false
+	}
+	for range pollRounds {
+		if ready() {
+			return true
+		}
+		rt.Spin(pollGap)
+	}
+	return false
+}

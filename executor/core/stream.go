@@ -1,0 +1,172 @@
+package core
+
+import (
+	"context"
+	"iter"
+	"math/bits"
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/rt"
+)
+
+const maxMapWindow = 8192
+
+// stream is one run of Map. A feeder goroutine reads the input, so that a
+// finished result never waits for the next input to arrive.
+type stream[T, R any] struct {
+	origin origin[T, R]
+	ctx    context.Context
+
+	// The feeder stores each job once it is admitted, and the consumer clears
+	// it once it has ended. A nil slot is the feeder's to fill.
+	window []atomic.Pointer[Job[T, R]]
+
+	fed              chan struct{} // closed when the feeder has returned
+	err              error         // why it stopped early; read after fed
+	feeder, consumer bell
+}
+
+// bell lets one goroutine sleep until another has changed something.
+type bell struct {
+	// Set by the sleeper before its last look, and cleared by the ringer after
+	// its change, so one of them sees the other.
+	asleep atomic.Bool
+	parker rt.Parker
+}
+
+// await reports false if abort is closed before ready holds.
+func (b *bell) await(ready func() bool, abort <-chan struct{}) bool {
+	for !ready() {
+		b.asleep.Store(true)
+		if !ready() && !b.parker.Park(abort) {
+			return false
+		}
+	}
+	return true
+}
+
+func (b *bell) ring() {
+	if b.asleep.Load() && b.asleep.Swap(false) {
+		b.parker.Unpark()
+	}
+}
+
+// Map runs the tasks and yields their results in input order.
+func (x *Executor[T, R]) Map(parent context.Context, tasks iter.Seq[T]) iter.Seq2[R, error] {
+	return func(yield func(R, error) bool) {
+		var err error
+		switch {
+		case parent == nil:
+			err = cell.ErrNilContext
+		case tasks == nil:
+			err = ErrNilFunc
+		default:
+			x.stream(parent, tasks, yield)
+			return
+		}
+		var none R
+		yield(none, err)
+	}
+}
+
+func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield func(R, error) bool) {
+	_, most, _ := x.config.Load().sizes(x.kind)
+	ctx, cancel := context.WithCancelCause(parent)
+	s := &stream[T, R]{
+		origin: origin[T, R]{x: x},
+		ctx:    ctx,
+		window: make([]atomic.Pointer[Job[T, R]], 1<<bits.Len(uint(min(max(2*most, minMapWindow), maxMapWindow)-1))),
+		fed:    make(chan struct{}),
+	}
+	s.feeder.parker, s.consumer.parker = rt.NewParker(), rt.NewParker()
+	unwatch := context.AfterFunc(ctx, func() { s.each((*Job[T, R]).expire) })
+	rt.Go(func() { s.feed(tasks) })
+
+	finished := false
+	defer func() {
+		if finished {
+			unwatch()
+		}
+		cancel(executor.ErrCanceled)
+		rt.Await(s.fed, nil)
+		s.each(func(job *Job[T, R]) { job.Wait(nil) })
+	}()
+	finished = s.consume(yield)
+}
+
+func (s *stream[T, R]) slot(i uint) *atomic.Pointer[Job[T, R]] {
+	return &s.window[i&uint(len(s.window)-1)]
+}
+
+func (s *stream[T, R]) each(do func(*Job[T, R])) {
+	for i := range s.window {
+		if job := s.window[i].Load(); job != nil {
+			do(job)
+		}
+	}
+}
+
+func (s *stream[T, R]) feed(tasks iter.Seq[T]) {
+	defer s.consumer.ring()
+	defer close(s.fed)
+	x, abort := s.origin.x, s.ctx.Done()
+	var slab slab[T, R]
+	var next uint
+	guard(func() {
+		for task := range tasks {
+			slot := s.slot(next)
+			if !s.feeder.await(func() bool { return slot.Load() == nil }, abort) {
+				s.err = ended(s.ctx)
+				return
+			}
+			job := slab.newJob(s.ctx, &s.origin, task, int(min(next, maxMapWindow))+1)
+			if err := x.check(s.ctx, task); err != nil {
+				job.refuse(err)
+			} else if s.err = x.submitWaiting(job); s.err != nil {
+				return
+			}
+			slot.Store(job)
+			s.consumer.ring()
+			if s.ctx.Err() != nil { // the watcher may have been and gone
+				job.expire()
+				s.err = ended(s.ctx)
+				return
+			}
+			next++
+		}
+	}, func(failure error) {
+		s.err = failure
+		x.log(s.ctx, "the input of Map failed", failure) // the consumer may have left
+	})
+}
+
+// consume reports whether it reached the feeder's last job.
+func (s *stream[T, R]) consume(yield func(R, error) bool) bool {
+	var none R
+	abort := s.ctx.Done()
+	for next := uint(0); ; next++ {
+		slot := s.slot(next)
+		job := slot.Load()
+		if job == nil && s.consumer.await(func() bool { return slot.Load() != nil || rt.Closed(s.fed) }, abort) {
+			if job = slot.Load(); job == nil {
+				if s.err != nil {
+					yield(none, s.err)
+				}
+				return true
+			}
+		}
+		if job == nil || !job.state.Phase().Final() && !job.Wait(abort) || s.ctx.Err() != nil {
+			yield(none, ended(s.ctx))
+			return false
+		}
+		slot.Store(nil)
+		s.feeder.ring()
+		result, err := job.cell.Get(s.ctx)
+		job.cell.Set(none) // its slab outlives it
+		if !yield(result, err) {
+			return false
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package core
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/cell"
+)
+
+// check refuses what is not a task, before it can reach a policy or a counter.
+func (x *Executor[T, R]) check(ctx context.Context, task T) error {
+	switch {
+	case ctx == nil:
+		return cell.ErrNilContext
+	case x.parts.IsNil != nil && x.parts.IsNil(task):
+		return executor.ErrNilTask
+	default:
+		return nil
+	}
+}
+
+// Execute is the locked path of a submit that has neither context nor future.
+func (x *Executor[T, R]) Execute(task T, mode Mode) error {
+	return x.admit(context.Background(), Entry[T, R]{Task: task}, mode, anyRoom)
+}
+
+// ExecuteContext submits a task whose handler gets ctx's values.
+func (x *Executor[T, R]) ExecuteContext(ctx context.Context, task T) error {
+	if err := x.check(ctx, task); err != nil {
+		return err
+	}
+	return x.offer(ctx, Entry[T, R]{task, x.carrier(ctx)}, ByPolicy)
+}
+
+// ExecuteAll submits tasks in order, waiting for room, and returns how many were taken.
+func (x *Executor[T, R]) ExecuteAll(ctx context.Context, tasks []T) (n int, err error) {
+	if err := x.checkAll(ctx, tasks); err != nil {
+		return 0, err
+	}
+	carrier := x.carrier(ctx)
+	for n < len(tasks) {
+		if x.lockFree != nil {
+			if taken := x.lockFree.OfferAll(tasks[n:], carrier); taken > 0 {
+				n += taken
+				continue
+			}
+		}
+		if err := x.admit(ctx, Entry[T, R]{tasks[n], carrier}, Waiting, anyRoom); err != nil {
+			return n, err
+		}
+		n++
+	}
+	return n, nil
+}
+
+func (x *Executor[T, R]) checkAll(ctx context.Context, tasks []T) error {
+	if ctx == nil {
+		return cell.ErrNilContext
+	}
+	if x.parts.IsNil != nil {
+		for i, task := range tasks {
+			if x.parts.IsNil(task) {
+				return fmt.Errorf("%w at index %d", executor.ErrNilTask, i)
+			}
+		}
+	}
+	return nil
+}
+
+// carrier returns a job that only brings ctx's values to a handler, or nil if there are none.
+func (x *Executor[T, R]) carrier(ctx context.Context) *Job[T, R] {
+	if ctx == context.Background() || ctx == context.TODO() {
+		return nil
+	}
+	return &Job[T, R]{parent: ctx, origin: &x.forValues}
+}
+
+// Submit submits a task that ctx governs, and returns its future.
+func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R], error) {
+	if err := x.check(ctx, task); err != nil {
+		return nil, err
+	}
+	job := x.newJob(ctx, &x.forSubmit, task)
+	if err := x.submit(job, ByPolicy); err != nil {
+		return nil, err
+	}
+	job.watch()
+	return job.future(), nil
+}
+
+// submit admits a tracked job whose parent has not ended.
+func (x *Executor[T, R]) submit(job *Job[T, R], mode Mode) error {
+	if job.parent.Err() != nil {
+		return canceledBy(job.parent)
+	}
+	return x.offer(job.parent, Entry[T, R]{job.task, job}, mode)
+}
+
+func (x *Executor[T, R]) offer(ctx context.Context, e Entry[T, R], mode Mode) error {
+	if x.lockFree != nil && x.lockFree.Offer(e.Task, e.Job) {
+		return nil
+	}
+	return x.admit(ctx, e, mode, anyRoom)
+}

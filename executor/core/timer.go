@@ -1,0 +1,145 @@
+package core
+
+import (
+	"context"
+	"time"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/cell"
+)
+
+// Timer is a job of a scheduled pool. Its links belong to the delay queue.
+type Timer[T, R any] struct {
+	Next, Prev *Timer[T, R]
+	plan       *plan // nil for a one-shot on the monotonic clock
+	Job[T, R]
+}
+
+func (x *Executor[T, R]) newTimer(parent context.Context, from *origin[T, R], task T) *Timer[T, R] {
+	t := &Timer[T, R]{Job: Job[T, R]{parent: parent, origin: from, task: task}}
+	t.cell.Bind(t)
+	return t
+}
+
+// Timer returns the timer around a scheduled pool's job.
+func (j *Job[T, R]) Timer() *Timer[T, R] { return j.cell.Task().(*Timer[T, R]) }
+
+// series returns the plan of a scheduled pool's job if it is periodic.
+func (j *Job[T, R]) series() *plan {
+	if p := j.Timer().plan; p != nil && p.repeat != once {
+		return p
+	}
+	return nil
+}
+
+// Due returns when the timer should fire.
+func (t *Timer[T, R]) Due() Instant { return t.at }
+
+// Postpone makes the timer due no earlier than at.
+func (t *Timer[T, R]) Postpone(at Instant) { t.at = max(t.at, at) }
+
+// Early reports whether a timer that has come due is set for a time that the
+// wall clock has not reached. If so it is now due later, and must be queued again.
+func (t *Timer[T, R]) Early() bool { return t.plan != nil && t.earlyByWallClock() }
+
+func (t *Timer[T, R]) earlyByWallClock() bool {
+	clock := &t.origin.x.clock
+	if t.plan.wall.IsZero() || !clock.wall().Before(t.plan.wall) {
+		return false
+	}
+	t.at = max(clock.instantOf(t.plan.wall, 0), clock.last+1)
+	return true
+}
+
+// Delay returns the time until the timer is due, or 0 if it is not armed.
+func (t *Timer[T, R]) Delay() time.Duration {
+	x := t.origin.x
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if t.state.Place == 0 {
+		return 0
+	}
+	return time.Duration(max(t.at-x.clock.read(), 0))
+}
+
+// Stop prevents the timer's next run, and all later ones.
+func (t *Timer[T, R]) Stop() bool {
+	series := t.series()
+	if series == nil {
+		return t.Job.Stop()
+	}
+	x := t.origin.x
+	x.lock()
+	withdrawn := x.withdraw(&t.Job, cell.Canceled, nil)
+	stopped := withdrawn || !series.over && t.state.Phase() == cell.Running
+	series.over = true
+	x.unlock()
+	if withdrawn {
+		t.notify()
+	}
+	return stopped
+}
+
+// Reschedule moves the timer's next run to d from now.
+func (t *Timer[T, R]) Reschedule(d time.Duration) bool {
+	x := t.origin.x
+	x.lock()
+	defer x.unlock()
+	at := x.clock.refresh().add(d)
+	if x.unlinker.Unlink(&t.Job) {
+		t.move(at)
+		x.arm(t)
+		return true
+	}
+	series := t.series()
+	if series == nil || series.over || t.state.Phase().Final() {
+		return false
+	}
+	series.moved = at
+	return true
+}
+
+func (t *Timer[T, R]) move(at Instant) {
+	t.at = at
+	if t.plan != nil {
+		t.plan.wall, t.plan.slot = time.Time{}, at
+	}
+}
+
+// arm queues a timer again that is already counted as queued, unless shutdown rules it out.
+func (x *Executor[T, R]) arm(t *Timer[T, R]) {
+	e := Entry[T, R]{Job: &t.Job}
+	if !x.running() && x.unwanted(e) {
+		x.dropTimers([]Entry[T, R]{e})
+	} else {
+		_ = x.parts.Queue.Push(e) // a delay queue cannot fail
+	}
+}
+
+// unwanted reports whether a pool that is shut down will not run this timer.
+func (x *Executor[T, R]) unwanted(e Entry[T, R]) bool {
+	switch {
+	case e.Job.at > max(x.drainBy, x.clock.last):
+		return true
+	case e.Job.series() != nil:
+		return !x.settings.ContinuePeriodicAfterShutdown
+	default:
+		return !x.settings.RunDelayedAfterShutdown && e.Job.at > x.clock.last
+	}
+}
+
+func (x *Executor[T, R]) dropUnwantedTimers() {
+	if x.timers != nil && !x.running() {
+		x.clock.refresh()
+		x.dropTimers(x.extract(x.unwanted))
+	}
+}
+
+// dropTimers hands timers back if a Drain is there to take them, and otherwise cancels them.
+func (x *Executor[T, R]) dropTimers(entries []Entry[T, R]) {
+	if x.draining > 0 {
+		x.handedBack = append(x.handedBack, x.drop(entries, &x.counts.Returned, executor.ErrShutdown)...)
+	} else {
+		x.drop(entries, &x.counts.Canceled, errCanceledByShutdown)
+	}
+}

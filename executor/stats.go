@@ -1,0 +1,55 @@
+package executor
+
+import (
+	"log/slog"
+	"strings"
+)
+
+// Stats is a snapshot of a pool. Its counters never fall, and
+//
+//	Accepted = Completed + Discarded + Canceled + Returned + Queued + Active
+type Stats struct {
+	State   State `json:"state"`
+	Workers int   `json:"workers"` // workers now, idle or not
+	Active  int   `json:"active"`  // tasks running on workers
+	Largest int   `json:"largest"` // the most workers there have been
+	Queued  int   `json:"queued"`  // tasks and timers that no worker has taken
+
+	Accepted  uint64 `json:"accepted"`   // each run of a periodic task counts
+	Completed uint64 `json:"completed"`  // started and ended, in any way
+	Failed    uint64 `json:"failed"`     // the part of Completed with an error or a panic
+	Rejected  uint64 `json:"rejected"`   // refused; not part of Accepted
+	Discarded uint64 `json:"discarded"`  // dropped by a policy, or for want of any worker
+	Canceled  uint64 `json:"canceled"`   // canceled before they started
+	Returned  uint64 `json:"returned"`   // handed back by ShutdownNow, Drain or Remove
+	CallerRan uint64 `json:"caller_ran"` // run by their submitters; not part of Accepted
+}
+
+// LogValue logs the fields under their JSON names.
+func (s Stats) LogValue() slog.Value {
+	return slog.GroupValue(
+		slog.String("state", s.State.String()),
+		slog.Int("workers", s.Workers), slog.Int("active", s.Active),
+		slog.Int("largest", s.Largest), slog.Int("queued", s.Queued),
+		slog.Uint64("accepted", s.Accepted), slog.Uint64("completed", s.Completed),
+		slog.Uint64("failed", s.Failed), slog.Uint64("rejected", s.Rejected),
+		slog.Uint64("discarded", s.Discarded), slog.Uint64("canceled", s.Canceled),
+		slog.Uint64("returned", s.Returned), slog.Uint64("caller_ran", s.CallerRan),
+	)
+}
+
+// String returns the fields as name=value pairs on one line.
+func (s Stats) String() string {
+	var pairs []string
+	for _, attr := range s.LogValue().Group() {
+		pairs = append(pairs, attr.String())
+	}
+	return strings.Join(pairs, " ")
+}
+
+// Observable is what a metrics exporter reads. Every pool is one.
+type Observable interface {
+	Name() string
+	Stats() Stats
+	Timings() Timings
+}

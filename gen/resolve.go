@@ -1,0 +1,103 @@
+package gen
+
+import (
+	"go/ast"
+	"go/build/constraint"
+	"go/types"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/stoewer/go-strcase"
+
+	"github.com/poolgen/poolgen/gen/spec"
+)
+
+const (
+	fileSuffix     = "_gen.go"
+	testFileSuffix = "_gen_test.go"
+)
+
+// pool is a spec joined to the code that it names.
+type pool struct {
+	*spec.Pool
+	handler    handler
+	file       string
+	constraint constraint.Expr
+	twin       *pool             // for the conformance test, if the spec asks for one
+	names      map[string]string // what each of the templates' package-level names becomes
+}
+
+func (p *pool) configName() string { return p.Name + "Config" }
+
+func (p *pool) constructorName() string {
+	if ast.IsExported(p.Name) {
+		return "New" + p.Name
+	}
+	return "new" + withFirst(unicode.ToUpper, p.Name)
+}
+
+func withFirst(change func(rune) rune, name string) string {
+	first, size := utf8.DecodeRuneInString(name)
+	return string(change(first)) + name[size:]
+}
+
+func resolve(pkg *userPackage, specs []*spec.Pool) (pools []*pool, faults spec.Faults) {
+	owners := map[string]string{} // of file names and public Go names
+	for _, s := range specs {
+		p := &pool{Pool: s, file: strings.ToLower(strcase.SnakeCase(s.Name)) + fileSuffix}
+		var err error
+		if p.handler, err = pkg.handler(s.Handler); err != nil {
+			faults = append(faults, s.Fault("handler", "handler %s %v", s.Handler, err))
+		} else if p.constraint = pkg.constraintOf(s.Handler); s.Order != "" {
+			if err := pkg.checkOrder(s.Order, p.handler.task); err != nil {
+				faults = append(faults, s.Fault("order", "order %s %v", s.Order, err))
+			}
+			p.constraint = both(p.constraint, pkg.constraintOf(s.Order))
+		}
+		if clash := pkg.claimNames(p, owners); clash != "" {
+			faults = append(faults, s.Fault("name", "name %s: %s", s.Name, clash))
+		}
+		for _, builtin := range templateFor(p).builtins {
+			if at, shadowed := pkg.declared[builtin]; shadowed {
+				faults = append(faults, spec.Fault{At: at, Cause: "this hides Go's own " + builtin + ", which generated pools need; rename it"})
+			}
+		}
+		pools = append(pools, p)
+	}
+	return pools, faults
+}
+
+// claimNames takes the names that the spec dictates, or says what stands in the way.
+func (pkg *userPackage) claimNames(p *pool, owners map[string]string) (clash string) {
+	if p.Name[0] == '_' {
+		return "the go command ignores a file whose name starts with _"
+	}
+	if types.Universe.Lookup(p.Name) != nil || p.Name == "init" || p.Name == "main" {
+		return "Go has its own meaning for that name"
+	}
+	files := []string{p.file}
+	if p.Conformance {
+		files = append(files, p.testFile())
+	}
+	for _, name := range append([]string{p.Name, p.configName(), p.constructorName()}, files...) {
+		if owner, taken := owners[name]; taken {
+			return "the earlier pool " + owner + " also needs the name " + name
+		}
+		if at, taken := pkg.declared[name]; taken {
+			return name + " is already declared at " + at.String()
+		}
+		if at, taken := pkg.imported[name]; taken {
+			return name + " is already the name of an import at " + at.String()
+		}
+		owners[name] = p.Name
+	}
+	for _, file := range files {
+		if pkg.otherFiles[file] {
+			return file + " exists and poolgen did not write it"
+		}
+	}
+	return ""
+}
+
+func (p *pool) testFile() string { return strings.TrimSuffix(p.file, fileSuffix) + testFileSuffix }

@@ -1,0 +1,185 @@
+// Package cell holds the state behind a future or a timer. Package executor
+// shows users its reading side; only the core can complete it.
+package cell
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/internal/rt"
+)
+
+// ErrCanceled is the error of the Canceled phase.
+var ErrCanceled error = canceled("executor: task canceled")
+
+// canceled is a string so that it marshals to JSON as its message.
+type canceled string
+
+func (e canceled) Error() string { return string(e) }
+func (canceled) Unwrap() error   { return context.Canceled }
+
+// Phase is how far a task has come.
+type Phase uint32
+
+// A task goes from Queued to Running (and back, if periodic), and from either
+// to one of the final phases.
+const (
+	Queued    Phase = iota
+	Running         // a worker owns the task and its result
+	Succeeded       // the handler's value is the result
+	Failed          // the handler's value and error are
+	Canceled        // no value; ErrCanceled
+	Aborted         // no value; some other error
+)
+
+// Final reports whether the phase can no longer change.
+func (p Phase) Final() bool { return p >= Succeeded }
+
+// State is the part of a future that does not depend on its result type.
+type State struct {
+	// Moved by whoever starts or ends the task, by compare-and-swap. The step
+	// to a final phase publishes the result.
+	phase atomic.Uint32
+
+	// Place is where the queue keeps the task, under the pool's lock; 0 is nowhere.
+	Place int32
+
+	// Set once, by the first who needs it. That goroutine then reads phase,
+	// while a finisher writes phase and then reads this, so one sees the other.
+	extra atomic.Pointer[extra]
+}
+
+// extra is what most tasks never need, kept apart so that they cost one small allocation.
+type extra struct {
+	// Set once, by the first to wait on the task's context. Publishes the Scope.
+	scope atomic.Pointer[Scope]
+
+	mu       sync.Mutex
+	err      error
+	done     chan struct{}
+	closed   bool
+	cleanups []func()
+}
+
+// Scope is a task's context once somebody needs a real one.
+type Scope struct {
+	Context context.Context
+	Cancel  context.CancelCauseFunc
+}
+
+func (s *State) needExtra() *extra {
+	if x := s.extra.Load(); x != nil {
+		return x
+	}
+	s.extra.CompareAndSwap(nil, new(extra))
+	return s.extra.Load()
+}
+
+// Phase returns the current phase.
+func (s *State) Phase() Phase { return Phase(s.phase.Load()) }
+
+// Move takes a step that carries no error, and reports whether this call took
+// it. After a step to a final phase the caller owes a Notify.
+func (s *State) Move(from, to Phase) bool { return s.phase.CompareAndSwap(uint32(from), uint32(to)) }
+
+// Finish is Move for any final phase; err is for Failed and Aborted.
+func (s *State) Finish(from, to Phase, err error) bool {
+	if err == nil {
+		return s.Move(from, to)
+	}
+	x := s.needExtra()
+	x.mu.Lock()
+	moved := s.Move(from, to)
+	if moved {
+		x.err = err
+	}
+	x.mu.Unlock()
+	return moved
+}
+
+// Err returns the error of a task that has ended.
+func (s *State) Err() error {
+	switch s.Phase() {
+	case Canceled:
+		return ErrCanceled
+	case Failed, Aborted:
+		x := s.extra.Load()
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		return x.err
+	default:
+		return nil
+	}
+}
+
+// Notify runs the cleanups and wakes the waiters of a task that has ended. A
+// cleanup may call into a user's context, so no lock may be held.
+func (s *State) Notify() {
+	x := s.extra.Load()
+	if x == nil {
+		return
+	}
+	x.mu.Lock()
+	cleanups := x.cleanups
+	x.cleanups = nil
+	x.mu.Unlock()
+	for _, cleanup := range cleanups {
+		cleanup()
+	}
+	x.mu.Lock()
+	x.closeDone()
+	x.mu.Unlock()
+}
+
+func (x *extra) closeDone() {
+	if x.done != nil && !x.closed {
+		x.closed = true
+		close(x.done)
+	}
+}
+
+// OnEnd calls cleanup when the task ends, or now if it has.
+func (s *State) OnEnd(cleanup func()) {
+	x := s.needExtra()
+	x.mu.Lock()
+	ended := s.Phase().Final()
+	if !ended {
+		x.cleanups = append(x.cleanups, cleanup)
+	}
+	x.mu.Unlock()
+	if ended {
+		cleanup()
+	}
+}
+
+// Done returns a channel that is closed when the task has ended.
+func (s *State) Done() <-chan struct{} {
+	x := s.needExtra()
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.done == nil {
+		x.done = make(chan struct{})
+	}
+	if s.Phase().Final() {
+		x.closeDone()
+	}
+	return x.done
+}
+
+// Wait blocks until the task ends or abort, which may be nil, is closed, and
+// reports whether the task has ended.
+func (s *State) Wait(abort <-chan struct{}) bool {
+	return s.Phase().Final() || rt.Await(s.Done(), abort) || s.Phase().Final()
+}
+
+// Scope returns the task's real context, or nil if it has none yet.
+func (s *State) Scope() *Scope {
+	if x := s.extra.Load(); x != nil {
+		return x.scope.Load()
+	}
+	return nil
+}
+
+// SetScope reports whether scope became the task's real context.
+func (s *State) SetScope(scope *Scope) bool { return s.needExtra().scope.CompareAndSwap(nil, scope) }

@@ -1,0 +1,102 @@
+// Package rt is a pool's only door to the scheduler and the clock, so that the
+// interleaving explorer can run the shipped code with this package replaced.
+package rt
+
+import (
+	"runtime"
+	"time"
+)
+
+// Go starts a goroutine.
+func Go(f func()) { go f() }
+
+// Yield lets other goroutines run. A loop that waits for one must call it.
+func Yield() { runtime.Gosched() }
+
+// Multicore reports whether another goroutine can make progress during a Spin.
+func Multicore() bool { return runtime.GOMAXPROCS(0) > 1 }
+
+// Spin burns about n cycles without touching memory. It counts instead of
+// reading a clock, which stands still inside testing/synctest.
+//
+//go:noinline
+func Spin(n int) {
+	for range n { //nolint:revive // the empty loop is the delay
+	}
+}
+
+// Await blocks until one of two channels is closed, and reports whether event
+// is. Abort may be nil.
+func Await(event, abort <-chan struct{}) bool {
+	if abort == nil {
+		<-event
+		return true
+	}
+	select {
+	case <-event:
+		return true
+	case <-abort:
+		return Closed(event)
+	}
+}
+
+// Closed reports whether a channel on which nobody sends is closed.
+func Closed(event <-chan struct{}) bool {
+	select {
+	case <-event:
+		return true
+	default:
+		return false
+	}
+}
+
+// Parker puts one goroutine to sleep. It remembers one Unpark that comes early.
+type Parker struct{ permit chan struct{} }
+
+// NewParker returns a Parker with no permit.
+func NewParker() Parker { return Parker{make(chan struct{}, 1)} }
+
+// Park waits for the permit and takes it, or reports false once abort, which
+// may be nil, is closed.
+func (p Parker) Park(abort <-chan struct{}) bool {
+	if abort == nil {
+		<-p.permit
+		return true
+	}
+	select {
+	case <-p.permit:
+		return true
+	case <-abort:
+		return false
+	}
+}
+
+// Unpark gives the permit. It never blocks.
+func (p Parker) Unpark() {
+	select {
+	case p.permit <- struct{}{}:
+	default:
+	}
+}
+
+// Epoch is the origin of a pool's monotonic clock. Each pool has its own,
+// because each synctest bubble has its own time.
+type Epoch struct{ origin time.Time }
+
+// NewEpoch starts a clock.
+func NewEpoch() Epoch { return Epoch{time.Now()} }
+
+// Elapsed reads the monotonic clock.
+func (e Epoch) Elapsed() time.Duration { return time.Since(e.origin) }
+
+// Read returns the wall clock and the monotonic clock together.
+func (e Epoch) Read() (wall time.Time, elapsed time.Duration) {
+	now := time.Now()
+	return now.Round(0), now.Sub(e.origin)
+}
+
+// Alarm calls a function on a new goroutine after a delay.
+type Alarm = *time.Timer
+
+// NewAlarm returns an armed Alarm.
+func NewAlarm(d time.Duration, ring func()) Alarm { return time.AfterFunc(d, ring) }

@@ -1,0 +1,48 @@
+package templates
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/poolgen/poolgen/executor/core"
+)
+
+// Nothing in this file is copied. The generator writes each of these from the spec.
+
+// Task stands for the handler's parameter type.
+type Task = int
+
+// Result stands for the handler's result type.
+type Result = int
+
+// Pool stands for the generated type.
+type Pool struct {
+	queue queue
+	x     core.Executor[Task, Result]
+}
+
+// Config stands for the generated config struct.
+type Config struct{ all core.Config[Task] }
+
+func (c *Config) toCore() core.Config[Task] { return c.all }
+
+func configFromCore(all core.Config[Task]) Config { return Config{all} }
+
+// New stands for the generated constructor.
+func New(config core.Config[Task]) (*Pool, error) {
+	p := new(Pool)
+	return p, p.start(config)
+}
+
+const (
+	kind       = core.Fixed
+	refusesNil = false
+)
+
+func (*Pool) handle(_ context.Context, task Task) (Result, error) { return task, nil }
+
+func isNil(Task) bool { return false }
+
+func order(a, b Task) int { return cmp.Compare(a, b) }
+
+var _ = order // only the priority queue calls it

@@ -1,0 +1,131 @@
+package templates
+
+import (
+	"context"
+	"iter"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
+)
+
+// Execute submits a task; if the pool is full, its policy applies. A task that
+// is refused never runs. The handler's error goes to OnError.
+func (p *Pool) Execute(task Task) error {
+	if isNil(task) {
+		return executor.ErrNilTask
+	}
+	if p.queue.Offer(task, nil) {
+		return nil
+	}
+	return p.x.Execute(task, core.ByPolicy)
+}
+
+// TryExecute is Execute that never waits for room and never applies the policy:
+// a full pool returns [executor.ErrFull].
+func (p *Pool) TryExecute(task Task) error {
+	if isNil(task) {
+		return executor.ErrNilTask
+	}
+	if p.queue.Offer(task, nil) {
+		return nil
+	}
+	return p.x.Execute(task, core.NoWait)
+}
+
+// ExecuteContext is Execute with a context that bounds any wait for room. Its
+// values reach the handler; its cancellation does not.
+func (p *Pool) ExecuteContext(ctx context.Context, task Task) error {
+	return p.x.ExecuteContext(ctx, task)
+}
+
+// ExecuteAll is ExecuteContext for a slice, but waits for room whatever the
+// policy. The first n tasks were taken.
+func (p *Pool) ExecuteAll(ctx context.Context, tasks []Task) (n int, err error) {
+	return p.x.ExecuteAll(ctx, tasks)
+}
+
+// Submit submits a task and returns its future. The context governs the whole
+// task: if it ends before the task starts, the task does not run.
+func (p *Pool) Submit(ctx context.Context, task Task) (*executor.Future[Result], error) {
+	return p.x.Submit(ctx, task)
+}
+
+// InvokeAll runs the tasks, waiting for room, and returns their futures in
+// order, all complete. If ctx ends it cancels the unfinished ones. The error is
+// ctx's or a refusal, never a task's.
+func (p *Pool) InvokeAll(ctx context.Context, tasks []Task) ([]*executor.Future[Result], error) {
+	return p.x.InvokeAll(ctx, tasks)
+}
+
+// InvokeAny runs the tasks, waiting for room, returns the first success and
+// cancels the rest. If all fail, the error wraps the last few failures.
+func (p *Pool) InvokeAny(ctx context.Context, tasks []Task) (Result, error) {
+	return p.x.InvokeAny(ctx, tasks)
+}
+
+// Map runs the tasks and yields their results in input order, in bounded memory.
+// It goes on after a task's error, and ends with an error if it is cut short.
+// It reads tasks on a goroutine of its own. Leaving the loop cancels what it
+// started, and waits for those tasks and for the input to return.
+func (p *Pool) Map(ctx context.Context, tasks iter.Seq[Task]) iter.Seq2[Result, error] {
+	return p.x.Map(ctx, tasks)
+}
+
+// Group returns a set of tasks in which the first failure cancels the rest.
+func (p *Pool) Group(ctx context.Context) *executor.Group[Task] { return p.x.Group(ctx) }
+
+// Shutdown refuses new tasks and lets the queued ones run. It does not wait.
+func (p *Pool) Shutdown() { p.x.Shutdown() }
+
+// ShutdownNow refuses new tasks, cancels the contexts of running ones with the
+// cause [executor.ErrShutdown], and hands back the queued ones. It does not wait.
+func (p *Pool) ShutdownNow() []Task { return p.x.ShutdownNow() }
+
+// AwaitTermination waits until the pool has terminated, or returns ctx's error.
+func (p *Pool) AwaitTermination(ctx context.Context) error { return p.x.AwaitTermination(ctx) }
+
+// Close is Shutdown and a wait for termination. A task of this pool that calls it waits for itself.
+func (p *Pool) Close() error { return p.x.Close() }
+
+// Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
+// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+func (p *Pool) Drain(ctx context.Context) ([]Task, error) { return p.x.Drain(ctx) }
+
+// WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
+func (p *Pool) WaitIdle(ctx context.Context) error { return p.x.WaitIdle(ctx) }
+
+// Reconfigure edits the config, validates it, and applies it whole or not at all.
+// Shrinking interrupts and drops nothing. If calls overlap, edit may run again.
+func (p *Pool) Reconfigure(edit func(*Config)) error {
+	if edit == nil {
+		return core.ErrNilFunc
+	}
+	return p.x.Reconfigure(func(current core.Config[Task]) core.Config[Task] {
+		config := configFromCore(current)
+		edit(&config)
+		return config.toCore()
+	})
+}
+
+// Config returns the current config.
+func (p *Pool) Config() Config { return configFromCore(p.x.Config()) }
+
+// Prestart starts up to n core workers and returns how many it started.
+func (p *Pool) Prestart(n int) int { return p.x.Prestart(n) }
+
+// Remove hands back the queued tasks that match, and cancels their futures.
+// Match runs under the pool's lock, so it must not call the pool. If it panics,
+// nothing is removed.
+func (p *Pool) Remove(match func(Task) bool) []Task { return p.x.Remove(match) }
+
+// Name returns the name in the pool's config.
+func (p *Pool) Name() string { return p.x.Name() }
+
+// State returns how far the pool has come in its life.
+func (p *Pool) State() executor.State { return p.x.State() }
+
+// Stats returns a snapshot of the pool's sizes and counters.
+func (p *Pool) Stats() executor.Stats { return p.x.Stats() }
+
+// Timings returns how long tasks waited and ran while the config's Timings was on.
+func (p *Pool) Timings() executor.Timings { return p.x.Timings() }
