@@ -1,0 +1,139 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// contender measures one way to do a row's load at a size. Less is better.
+type contender struct {
+	name string
+	run  func(n int) float64
+}
+
+// row is one load.
+type row struct {
+	name     string
+	unit     string // ns per task if empty
+	n        int
+	ours     func(n int) float64
+	peers    []contender
+	target   float64 // for the best peer's figure over ours; 0 if there is none
+	limit    float64 // for our own figure, in a row with no peers
+	once     bool    // the figure does not vary, and is slow to get
+	headline bool    // it also runs at the other GOMAXPROCS values, and is drawn
+}
+
+type result struct {
+	row
+	procs     int
+	figure    float64
+	best      string
+	bestValue float64
+	low, high float64 // the ratio's range over the rounds
+	others    []string
+}
+
+func quantile(values []float64, q float64) float64 {
+	return slices.Sorted(slices.Values(values))[int(q*float64(len(values)))]
+}
+
+func median(values []float64) float64 { return quantile(values, 0.5) }
+
+func sample(run func(int) float64, n int) float64 {
+	runtime.GC()
+	return run(n)
+}
+
+// shortlist drops the peers that take over twice as long as the best at a tenth of the size.
+func (r row) shortlist() (kept []contender, dropped []string) {
+	if len(r.peers) <= 2 {
+		return r.peers, nil
+	}
+	trials := make([]float64, len(r.peers))
+	for i, peer := range r.peers {
+		trials[i] = min(sample(peer.run, r.n/10), sample(peer.run, r.n/10))
+	}
+	for i, peer := range r.peers {
+		if trials[i] <= 2*slices.Min(trials) {
+			kept = append(kept, peer)
+		} else {
+			dropped = append(dropped, fmt.Sprintf("%s ~%s", peer.name, figure(trials[i])))
+		}
+	}
+	return kept, dropped
+}
+
+func (r row) measure(rounds int) result {
+	if r.once {
+		rounds = 1
+	}
+	peers, dropped := r.shortlist()
+	ours, theirs := make([]float64, rounds), make([][]float64, len(peers))
+	for round := range rounds {
+		ours[round] = sample(r.ours, r.n)
+		for i, peer := range peers {
+			theirs[i] = append(theirs[i], sample(peer.run, r.n))
+		}
+	}
+	res := result{row: r, procs: runtime.GOMAXPROCS(0), figure: median(ours)}
+	if len(peers) == 0 {
+		return res
+	}
+	medians := make([]float64, len(peers))
+	for i := range peers {
+		medians[i] = median(theirs[i])
+	}
+	best := slices.Index(medians, slices.Min(medians))
+	res.best, res.bestValue = peers[best].name, medians[best]
+	for i, peer := range peers {
+		if i != best {
+			res.others = append(res.others, peer.name+" "+figure(medians[i]))
+		}
+	}
+	res.others = append(res.others, dropped...)
+	for round := range ours {
+		ours[round] = theirs[best][round] / ours[round]
+	}
+	res.low, res.high = slices.Min(ours), slices.Max(ours)
+	return res
+}
+
+func (r result) ratio() float64 { return r.bestValue / r.figure }
+
+func (r result) met() bool {
+	if r.best == "" {
+		return r.limit == 0 || r.figure <= r.limit
+	}
+	return r.ratio() >= r.target
+}
+
+func figure(value float64) string {
+	if value >= 100 {
+		return fmt.Sprintf("%.0f", value)
+	}
+	return fmt.Sprintf("%.3g", value)
+}
+
+const tableFormat = "| %-44s | %5s | %-12s | %-22s | %5s | %-11s | %-10s | %s |"
+
+var tableHeader = fmt.Sprintf(tableFormat+"\n|%s\n", "Load", "Procs", "Ours", "Best peer", "Ratio", "Spread", "Target", "Other peers", strings.Repeat("---|", 8))
+
+func (r result) String() string {
+	var peer, ratio, spread, target string
+	if r.best != "" {
+		peer, ratio, spread = r.best+" "+figure(r.bestValue), fmt.Sprintf("%.2f", r.ratio()), fmt.Sprintf("%.2f-%.2f", r.low, r.high)
+	}
+	if r.limit > 0 {
+		target = "<= " + figure(r.limit)
+	} else if r.target > 0 {
+		target = figure(r.target)
+	}
+	if !r.met() {
+		target += " MISS"
+	}
+	return fmt.Sprintf(tableFormat, r.name, fmt.Sprint(r.procs), figure(r.figure)+" "+cmp.Or(r.unit, "ns"), peer, ratio, spread, target, strings.Join(r.others, ", "))
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+func channelOf[T any](loop func(chan T), task func(id int) T) []contender {
+	return []contender{{"channel", func(n int) float64 {
+		return timed(n, func() {
+			tasks, drain := channelLoops(usual.workers, usual.queue, loop)
+			for id := range n {
+				tasks <- task(id)
+			}
+			drain()
+		})
+	}}}
+}
+
+func feed(start starter, s shape, n int, do func(id int), between func(id int)) float64 {
+	return timed(n, func() {
+		submit, drain := start(s, do)
+		for id := range n {
+			submit(id)
+			between(id)
+		}
+		drain()
+	})
+}
+
+func bursts(start starter, n int) float64 {
+	return feed(start, usual, n, mark, func(id int) {
+		if id%500 == 499 {
+			pause(20 * time.Microsecond)
+		}
+	})
+}
+
+func mixedDurations(start starter, n int) float64 {
+	steps := stepsPerMicrosecond()
+	return feed(start, shape{1, 8, 256}, n, func(id int) {
+		if id%1000 == 0 {
+			burn(100 * steps)
+		} else if id%10 == 0 {
+			burn(steps)
+		}
+		mark(id)
+	}, func(int) {})
+}
+
+// tree has each task submit two more. The queue holds them all, or a channel pool would deadlock.
+func tree(start starter, n int) float64 {
+	return timed(n, func() {
+		var leaves sync.WaitGroup
+		var submit func(int)
+		leaves.Add(n - n/2)
+		submit, drain := start(shape{1, 2, n}, func(id int) {
+			mark(id)
+			for child := 2*id + 1; child <= 2*id+2 && child < n; child++ {
+				submit(child)
+			}
+			if id >= n/2 {
+				leaves.Done()
+			}
+		})
+		submit(0)
+		leaves.Wait()
+		drain()
+	})
+}
+
+// busyProcess keeps every processor busy with other goroutines that yield every 20 µs.
+func busyProcess(start starter, n int) float64 {
+	var stop atomic.Bool
+	var others sync.WaitGroup
+	defer others.Wait()
+	defer stop.Store(true)
+	for range 2 * runtime.GOMAXPROCS(0) {
+		others.Go(func() {
+			for !stop.Load() {
+				burn(20 * stepsPerMicrosecond())
+				runtime.Gosched()
+			}
+		})
+	}
+	return feed(start, usual, n, mark, func(int) {})
+}
+
+func untunedRows() []row {
+	newLarge := func(id int) large { return large{id: id} }
+	newPointing := func(id int) pointing { return pointing{id, "task", &marks} }
+	rows := []row{
+		{name: "256-byte tasks", n: million / 2, target: 1,
+			ours: executeOn(func() (*largePool, error) { return newLargePool(usual.workers, usual.queue) }, newLarge),
+			peers: channelOf(func(tasks chan large) {
+				for t := range tasks {
+					markLarge(t)
+				}
+			}, newLarge)},
+		{name: "tasks with pointers", n: million / 2, target: 1,
+			ours: executeOn(func() (*pointerPool, error) { return newPointerPool(usual.workers, usual.queue) }, newPointing),
+			peers: channelOf(func(tasks chan pointing) {
+				for t := range tasks {
+					markPointer(t)
+				}
+			}, newPointing)},
+		againstChannel(row{name: "bursts of 500 with pauses", n: 200_000, target: 1}, bursts),
+		againstChannel(row{name: "mixed durations", n: 200_000, target: 1}, mixedDurations),
+		againstChannel(row{name: "tasks that submit tasks", n: million / 2, target: 1}, tree),
+		againstChannel(row{name: "a busy process around the pool", n: million / 2, target: 1}, busyProcess),
+	}
+	for _, s := range []shape{{1, 2, 0}, {1, 2, 1}, {1, 2, 16}, {8, 8, 0}, {8, 8, 16}} {
+		rows = append(rows, row{name: "small queue " + s.String(), n: 200_000, target: 1, ours: s.typedWith(execute), peers: []contender{s.typedChannel()}})
+	}
+	return rows
+}
