@@ -10,6 +10,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // indirectPool is a pool with a fixed number of workers. It calls work.do for
@@ -256,6 +257,9 @@ func (p *indirectPool) getTask(w *indirectPoolWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -275,6 +279,8 @@ type indirectPoolQueue struct {
 	ring atomic.Pointer[indirectPoolRing]
 	ends core.Cursors
 }
+
+const indirectPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(indirectPoolSlot{}))
 
 type indirectPoolRing struct {
 	slots []indirectPoolSlot
@@ -298,6 +304,21 @@ func (r *indirectPoolRing) index(at core.Cursor) uint { return at.Index() & uint
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *indirectPoolRing) vacant(i uint) bool {
 	return indirectPoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *indirectPoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += indirectPoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *indirectPoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *indirectPoolRing) fill(i uint, at core.Cursor, task int, j *indirectPoolJob) {
@@ -333,6 +354,9 @@ func (q *indirectPoolQueue) Offer(task int, j *indirectPoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

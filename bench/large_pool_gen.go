@@ -9,6 +9,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // largePool is a pool with a fixed number of workers. It calls markLarge for
@@ -250,6 +251,9 @@ func (p *largePool) getTask(w *largePoolWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -269,6 +273,8 @@ type largePoolQueue struct {
 	ring atomic.Pointer[largePoolRing]
 	ends core.Cursors
 }
+
+const largePoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(largePoolSlot{}))
 
 type largePoolRing struct {
 	slots []largePoolSlot
@@ -292,6 +298,21 @@ func (r *largePoolRing) index(at core.Cursor) uint { return at.Index() & uint(le
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *largePoolRing) vacant(i uint) bool {
 	return largePoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *largePoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += largePoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *largePoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *largePoolRing) fill(i uint, at core.Cursor, task large, j *largePoolJob) {
@@ -327,6 +348,9 @@ func (q *largePoolQueue) Offer(task large, j *largePoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

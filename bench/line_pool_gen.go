@@ -9,6 +9,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // linePool is a pool with a fixed number of workers. It calls countWords for
@@ -250,6 +251,9 @@ func (p *linePool) getTask(w *linePoolWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -269,6 +273,8 @@ type linePoolQueue struct {
 	ring atomic.Pointer[linePoolRing]
 	ends core.Cursors
 }
+
+const linePoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(linePoolSlot{}))
 
 type linePoolRing struct {
 	slots []linePoolSlot
@@ -292,6 +298,21 @@ func (r *linePoolRing) index(at core.Cursor) uint { return at.Index() & uint(len
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *linePoolRing) vacant(i uint) bool {
 	return linePoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *linePoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += linePoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *linePoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *linePoolRing) fill(i uint, at core.Cursor, task line, j *linePoolJob) {
@@ -327,6 +348,9 @@ func (q *linePoolQueue) Offer(task line, j *linePoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"time"
 )
 
 // contender measures one way to do a row's load at a size. Less is better.
@@ -34,6 +36,7 @@ type result struct {
 	best      string
 	bestValue float64
 	low, high float64 // the ratio's range over the rounds
+	hop       float64
 	others    []string
 }
 
@@ -46,6 +49,29 @@ func median(values []float64) float64 { return quantile(values, 0.5) }
 func sample(run func(int) float64, n int) float64 {
 	runtime.GC()
 	return run(n)
+}
+
+// hop returns the nanoseconds that a write takes to reach another core, or 0
+// with one. On a virtual machine it can change fivefold as the host moves its
+// processors, and every pool's figure moves with it.
+func hop() float64 {
+	if min(runtime.GOMAXPROCS(0), runtime.NumCPU()) == 1 {
+		return 0
+	}
+	const trips, warmUp = 2000, 100
+	var turn atomic.Int64
+	var start time.Time
+	split(2, 2, func(side, _ int) {
+		for i := int64(side); i < 2*(warmUp+trips); i += 2 {
+			for turn.Load() != i {
+				burn(1)
+			}
+			if turn.Store(i + 1); i == 2*warmUp {
+				start = time.Now()
+			}
+		}
+	})
+	return float64(time.Since(start)) / (2 * trips)
 }
 
 // shortlist drops the peers that take over twice as long as the best at a tenth of the size.
@@ -73,13 +99,15 @@ func (r row) measure(rounds int) result {
 	}
 	peers, dropped := r.shortlist()
 	ours, theirs := make([]float64, rounds), make([][]float64, len(peers))
+	var hops []float64
 	for round := range rounds {
+		hops = append(hops, hop())
 		ours[round] = sample(r.ours, r.n)
 		for i, peer := range peers {
 			theirs[i] = append(theirs[i], sample(peer.run, r.n))
 		}
 	}
-	res := result{row: r, procs: runtime.GOMAXPROCS(0), figure: median(ours)}
+	res := result{row: r, procs: runtime.GOMAXPROCS(0), figure: median(ours), hop: median(hops)}
 	if len(peers) == 0 {
 		return res
 	}
@@ -118,9 +146,9 @@ func figure(value float64) string {
 	return fmt.Sprintf("%.3g", value)
 }
 
-const tableFormat = "| %-44s | %5s | %-12s | %-22s | %5s | %-11s | %-10s | %s |"
+const tableFormat = "| %-44s | %5s | %4s | %-12s | %-22s | %5s | %-11s | %-10s | %s |"
 
-var tableHeader = fmt.Sprintf(tableFormat+"\n|%s\n", "Load", "Procs", "Ours", "Best peer", "Ratio", "Spread", "Target", "Other peers", strings.Repeat("---|", 8))
+var tableHeader = fmt.Sprintf(tableFormat+"\n|%s\n", "Load", "Procs", "Hop", "Ours", "Best peer", "Ratio", "Spread", "Target", "Other peers", strings.Repeat("---|", 9))
 
 func (r result) String() string {
 	var peer, ratio, spread, target string
@@ -135,5 +163,5 @@ func (r result) String() string {
 	if !r.met() {
 		target += " MISS"
 	}
-	return fmt.Sprintf(tableFormat, r.name, fmt.Sprint(r.procs), figure(r.figure)+" "+cmp.Or(r.unit, "ns"), peer, ratio, spread, target, strings.Join(r.others, ", "))
+	return fmt.Sprintf(tableFormat, r.name, fmt.Sprint(r.procs), fmt.Sprintf("%.0f", r.hop), figure(r.figure)+" "+cmp.Or(r.unit, "ns"), peer, ratio, spread, target, strings.Join(r.others, ", "))
 }

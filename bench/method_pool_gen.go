@@ -10,6 +10,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // methodPool is a pool with a fixed number of workers. It calls service.handle
@@ -256,6 +257,9 @@ func (p *methodPool) getTask(w *methodPoolWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -275,6 +279,8 @@ type methodPoolQueue struct {
 	ring atomic.Pointer[methodPoolRing]
 	ends core.Cursors
 }
+
+const methodPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(methodPoolSlot{}))
 
 type methodPoolRing struct {
 	slots []methodPoolSlot
@@ -298,6 +304,21 @@ func (r *methodPoolRing) index(at core.Cursor) uint { return at.Index() & uint(l
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *methodPoolRing) vacant(i uint) bool {
 	return methodPoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *methodPoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += methodPoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *methodPoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *methodPoolRing) fill(i uint, at core.Cursor, task int, j *methodPoolJob) {
@@ -333,6 +354,9 @@ func (q *methodPoolQueue) Offer(task int, j *methodPoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

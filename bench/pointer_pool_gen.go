@@ -9,6 +9,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // pointerPool is a pool with a fixed number of workers. It calls markPointer
@@ -250,6 +251,9 @@ func (p *pointerPool) getTask(w *pointerPoolWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -269,6 +273,8 @@ type pointerPoolQueue struct {
 	ring atomic.Pointer[pointerPoolRing]
 	ends core.Cursors
 }
+
+const pointerPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(pointerPoolSlot{}))
 
 type pointerPoolRing struct {
 	slots []pointerPoolSlot
@@ -292,6 +298,21 @@ func (r *pointerPoolRing) index(at core.Cursor) uint { return at.Index() & uint(
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *pointerPoolRing) vacant(i uint) bool {
 	return pointerPoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *pointerPoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += pointerPoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *pointerPoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *pointerPoolRing) fill(i uint, at core.Cursor, task pointing, j *pointerPoolJob) {
@@ -327,6 +348,9 @@ func (q *pointerPoolQueue) Offer(task pointing, j *pointerPoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

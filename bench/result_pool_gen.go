@@ -9,6 +9,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // resultPool is a pool with a fixed number of workers. It calls double for each
@@ -250,6 +251,9 @@ func (p *resultPool) getTask(w *resultPoolWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -269,6 +273,8 @@ type resultPoolQueue struct {
 	ring atomic.Pointer[resultPoolRing]
 	ends core.Cursors
 }
+
+const resultPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(resultPoolSlot{}))
 
 type resultPoolRing struct {
 	slots []resultPoolSlot
@@ -292,6 +298,21 @@ func (r *resultPoolRing) index(at core.Cursor) uint { return at.Index() & uint(l
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *resultPoolRing) vacant(i uint) bool {
 	return resultPoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *resultPoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += resultPoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *resultPoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *resultPoolRing) fill(i uint, at core.Cursor, task int, j *resultPoolJob) {
@@ -327,6 +348,9 @@ func (q *resultPoolQueue) Offer(task int, j *resultPoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // typedPool is a pool with a fixed number of workers. It calls mark for each
@@ -250,6 +251,9 @@ func (p *typedPool) getTask(w *typedPoolWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -269,6 +273,8 @@ type typedPoolQueue struct {
 	ring atomic.Pointer[typedPoolRing]
 	ends core.Cursors
 }
+
+const typedPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(typedPoolSlot{}))
 
 type typedPoolRing struct {
 	slots []typedPoolSlot
@@ -292,6 +298,21 @@ func (r *typedPoolRing) index(at core.Cursor) uint { return at.Index() & uint(le
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *typedPoolRing) vacant(i uint) bool {
 	return typedPoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *typedPoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += typedPoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *typedPoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *typedPoolRing) fill(i uint, at core.Cursor, task int, j *typedPoolJob) {
@@ -327,6 +348,9 @@ func (q *typedPoolQueue) Offer(task int, j *typedPoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // CachedPool is a pool that reuses an idle worker or starts one, and keeps no
@@ -246,6 +247,9 @@ func (p *CachedPool) getTask(w *cachedPoolWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -265,6 +269,8 @@ type cachedPoolQueue struct {
 	ring atomic.Pointer[cachedPoolRing]
 	ends core.Cursors
 }
+
+const cachedPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(cachedPoolSlot{}))
 
 type cachedPoolRing struct {
 	slots []cachedPoolSlot
@@ -288,6 +294,21 @@ func (r *cachedPoolRing) index(at core.Cursor) uint { return at.Index() & uint(l
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *cachedPoolRing) vacant(i uint) bool {
 	return cachedPoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *cachedPoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += cachedPoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *cachedPoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *cachedPoolRing) fill(i uint, at core.Cursor, task Task, j *cachedPoolJob) {
@@ -323,6 +344,9 @@ func (q *cachedPoolQueue) Offer(task Task, j *cachedPoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

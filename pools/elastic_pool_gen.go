@@ -9,6 +9,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // ElasticPool is a pool that starts core workers, then fills its queue, then
@@ -254,6 +255,9 @@ func (p *ElasticPool) getTask(w *elasticPoolWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -273,6 +277,8 @@ type elasticPoolQueue struct {
 	ring atomic.Pointer[elasticPoolRing]
 	ends core.Cursors
 }
+
+const elasticPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(elasticPoolSlot{}))
 
 type elasticPoolRing struct {
 	slots []elasticPoolSlot
@@ -296,6 +302,21 @@ func (r *elasticPoolRing) index(at core.Cursor) uint { return at.Index() & uint(
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *elasticPoolRing) vacant(i uint) bool {
 	return elasticPoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *elasticPoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += elasticPoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *elasticPoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *elasticPoolRing) fill(i uint, at core.Cursor, task Task, j *elasticPoolJob) {
@@ -331,6 +352,9 @@ func (q *elasticPoolQueue) Offer(task Task, j *elasticPoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

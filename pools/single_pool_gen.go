@@ -9,6 +9,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // SinglePool is a pool that runs one task at a time. It calls run for each
@@ -245,6 +246,9 @@ func (p *SinglePool) getTask(w *singlePoolWorker) bool {
 	}
 	r.empty(i, &w.Entry)
 	w.Flush()
+	if i%core.Stride == 0 {
+		r.fetchFilled(head)
+	}
 	return true
 }
 
@@ -256,6 +260,8 @@ type singlePoolQueue struct {
 	ring atomic.Pointer[singlePoolRing]
 	ends core.Cursors
 }
+
+const singlePoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(singlePoolSlot{}))
 
 type singlePoolRing struct {
 	slots []singlePoolSlot
@@ -279,6 +285,21 @@ func (r *singlePoolRing) index(at core.Cursor) uint { return at.Index() & uint(l
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *singlePoolRing) vacant(i uint) bool {
 	return singlePoolSingleConsumer || r.slots[i].tag.Load() == 0
+}
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *singlePoolRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += singlePoolSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *singlePoolRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
 }
 
 func (r *singlePoolRing) fill(i uint, at core.Cursor, task Task, j *singlePoolJob) {
@@ -314,6 +335,9 @@ func (q *singlePoolQueue) Offer(task Task, j *singlePoolJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

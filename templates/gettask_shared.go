@@ -21,6 +21,9 @@ func (p *Pool) getTask(w *worker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()

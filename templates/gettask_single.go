@@ -2,6 +2,8 @@
 
 package templates
 
+import "github.com/poolgen/poolgen/executor/core"
+
 const singleConsumer = true
 
 // getTask takes the only worker's next task. With no rival it never retries, and
@@ -17,5 +19,8 @@ func (p *Pool) getTask(w *worker) bool {
 	}
 	r.empty(i, &w.Entry)
 	w.Flush()
+	if i%core.Stride == 0 {
+		r.fetchFilled(head)
+	}
 	return true
 }

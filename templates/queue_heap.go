@@ -29,17 +29,6 @@ func (q *queue) init(x *core.Executor[Task, Result]) { q.x = x }
 
 func (q *queue) Len() int { return len(q.items) }
 
-// before reports whether a runs before b.
-func (q *queue) before(a, b *item) bool {
-	var c int
-	if q.careful {
-		c = q.orderOrTie(a.entry.Task, b.entry.Task)
-	} else {
-		c = order(a.entry.Task, b.entry.Task)
-	}
-	return c < 0 || c == 0 && a.arrival < b.arrival
-}
-
 func (q *queue) orderOrTie(a, b Task) int {
 	defer q.notePanic()
 	return order(a, b)
@@ -51,7 +40,7 @@ func (q *queue) notePanic() {
 	}
 }
 
-// attempt returns the order function's panic during step. Steps only swap, so it loses no item.
+// attempt returns the order function's panic during step. Steps compare before they move, so no item is lost.
 func (q *queue) attempt(step func()) (err error) {
 	defer func() { err, q.failure = q.failure, nil }()
 	defer q.notePanic()
@@ -73,12 +62,7 @@ func (q *queue) insist(task Task, step func()) {
 func onLastLevel(i int) bool { return bits.Len(uint(i+1))%2 == 0 }
 
 // outranks reports whether item i belongs above item j on a level of that sort.
-func (q *queue) outranks(i, j int, last bool) bool {
-	if last {
-		i, j = j, i
-	}
-	return q.before(&q.items[i], &q.items[j])
-}
+func (q *queue) outranks(i, j int, last bool) bool { return q.best(j, i, i+1, last) == i }
 
 func (q *queue) put(i int, it item) {
 	q.items[i] = it
@@ -116,69 +100,87 @@ func (q *queue) rise(i int) {
 	}
 }
 
-// sink moves the item at *at down, keeping *at current so that it can resume after a panic.
-func (q *queue) sink(at *int) {
-	last, n := onLastLevel(*at), len(q.items)
-	for i := *at; 2*i+1 < n; i = *at {
-		// The best descendant is a grandchild, or a child that has none.
-		best, end := 4*i+3, 4*i+7
-		if 4*i+5 >= n {
-			best = 2*i + 1
-			if best+1 < n && q.outranks(best+1, best, last) {
-				best++
-			}
+// best returns the item, of first and those from up to end, that belongs highest.
+func (q *queue) best(first, from, end int, last bool) int {
+	items := q.items
+	for i := from; i < end && i < len(items); i++ {
+		a, b := &items[i], &items[first]
+		var c int
+		if q.careful {
+			c = q.orderOrTie(a.entry.Task, b.entry.Task)
+		} else {
+			c = order(a.entry.Task, b.entry.Task)
 		}
-		for g := 4*i + 3; g < end && g < n; g++ {
-			if g != best && q.outranks(g, best, last) {
-				best = g
-			}
-		}
-		if !q.outranks(best, i, last) {
-			return
-		}
-		parent := (best - 1) / 2
-		misplaced := parent != i && q.outranks(parent, i, last)
-		q.swap(i, best)
-		if parent == i {
-			return
-		}
-		if *at = best; misplaced {
-			q.swap(best, parent)
+		if (c < 0 || c == 0 && a.arrival < b.arrival) != last {
+			first = i
 		}
 	}
+	return first
+}
+
+// descend moves a hole down to a leaf, filling it each time with its best
+// descendant. It keeps *hole current, so that it can resume after a panic.
+func (q *queue) descend(hole *int) {
+	last, n := onLastLevel(*hole), len(q.items)
+	for i := *hole; 2*i+1 < n; i = *hole {
+		// That is a grandchild, or a child that has none.
+		var next int
+		switch {
+		case 4*i+5 < n:
+			next = q.best(4*i+3, 4*i+4, 4*i+7, last)
+		case 4*i+3 < n:
+			next = q.best(2*i+2, 4*i+3, 4*i+5, last)
+		default:
+			next = q.best(2*i+1, 2*i+2, 2*i+3, last)
+		}
+		q.put(i, q.items[next])
+		*hole = next
+	}
+}
+
+// append adds a leaf that has yet to rise.
+func (q *queue) append(it item) int {
+	i := len(q.items)
+	if i == cap(q.items) {
+		q.items = slices.Grow(q.items, i+1)
+	}
+	q.items = q.items[:i+1]
+	q.put(i, it)
+	return i
 }
 
 func (q *queue) Push(e entry) error {
 	q.arrivals++
-	i := len(q.items)
-	q.items = append(q.items, item{})
-	q.put(i, item{e, q.arrivals})
+	i := q.append(item{e, q.arrivals})
 	err := q.attempt(func() { q.rise(i) })
 	if err != nil {
-		q.removeAt(i)
+		q.removeAt(i) // the last leaf, which takes no comparison
 	}
 	return err
 }
 
-func (q *queue) removeAt(i int) entry {
-	e, n := q.items[i].entry, len(q.items)-1
-	q.put(i, q.items[n])
+// add is Push for an item that is already accepted.
+func (q *queue) add(it item) {
+	i := q.append(it)
+	q.insist(it.entry.Task, func() { q.rise(i) })
+}
+
+func (q *queue) removeAt(hole int) entry {
+	n := len(q.items) - 1
+	e, filler := q.items[hole].entry, q.items[n]
 	q.items[n] = item{}
 	if q.items = q.items[:n]; n < cap(q.items)/4 && cap(q.items) > 256 {
 		q.items = append(make([]item, 0, 2*n), q.items...)
 	}
+	if hole < n {
+		q.insist(e.Task, func() {
+			q.descend(&hole)
+			q.put(hole, filler)
+			q.rise(hole)
+		})
+	}
 	if e.Job != nil {
 		e.Job.State().Place = 0
-	}
-	if i < n {
-		risen := i == 0
-		q.insist(q.items[i].entry.Task, func() {
-			if !risen {
-				q.rise(i)
-				risen = true
-			}
-			q.sink(&i)
-		})
 	}
 	return e
 }
@@ -204,11 +206,7 @@ func (q *queue) Displace(e entry) (victim entry, found bool, err error) {
 	}
 	least := 0
 	err = q.attempt(func() {
-		for i := 1; i <= 2 && i < len(q.items); i++ {
-			if q.outranks(i, least, true) {
-				least = i
-			}
-		}
+		least = q.best(0, 1, 3, true)
 		found = order(e.Task, q.items[least].entry.Task) <= 0
 	})
 	if !found {
@@ -218,14 +216,6 @@ func (q *queue) Displace(e entry) (victim entry, found bool, err error) {
 	q.arrivals++
 	q.add(item{e, q.arrivals})
 	return victim, true, nil
-}
-
-// add is Push for an item that is already accepted.
-func (q *queue) add(it item) {
-	i := len(q.items)
-	q.items = append(q.items, it)
-	q.put(i, it)
-	q.insist(it.entry.Task, func() { q.rise(i) })
 }
 
 func (q *queue) Extract(match func(entry) bool) (matched []entry) {
@@ -241,26 +231,14 @@ func (q *queue) Extract(match func(entry) bool) (matched []entry) {
 		return nil
 	}
 	q.items = nil
-	q.insist(taken[0].entry.Task, func() {
-		slices.SortFunc(taken, func(a, b item) int {
-			if q.before(&a, &b) {
-				return -1
-			}
-			return 1
-		})
-	})
-	q.insist(taken[0].entry.Task, func() {
-		q.items = q.items[:0]
-		for i, it := range kept {
-			q.items = append(q.items, it)
-			q.put(i, it)
-			q.rise(i)
-		}
-	})
-	for _, it := range taken {
-		if matched = append(matched, it.entry); it.entry.Job != nil {
-			it.entry.Job.State().Place = 0
-		}
+	for _, it := range taken { // the heap itself sorts them
+		q.add(it)
+	}
+	for len(q.items) > 0 {
+		matched = append(matched, q.removeAt(0))
+	}
+	for _, it := range kept {
+		q.add(it)
 	}
 	return matched
 }

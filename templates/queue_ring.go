@@ -4,6 +4,7 @@ package templates
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/poolgen/poolgen/executor/core"
 )
@@ -16,6 +17,8 @@ type queue struct {
 	ring atomic.Pointer[ring]
 	ends core.Cursors
 }
+
+const slotsPerLine = 1 + 63/int(unsafe.Sizeof(slot{}))
 
 type ring struct {
 	slots []slot
@@ -38,6 +41,21 @@ func (r *ring) index(at core.Cursor) uint { return at.Index() & uint(len(r.slots
 
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *ring) vacant(i uint) bool { return singleConsumer || r.slots[i].tag.Load() == 0 }
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *ring) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += slotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *ring) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
+}
 
 func (r *ring) fill(i uint, at core.Cursor, task Task, j *job) {
 	s := &r.slots[i]
@@ -72,6 +90,9 @@ func (q *queue) Offer(task Task, j *job) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

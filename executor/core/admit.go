@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/ctl"
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
@@ -30,6 +31,9 @@ func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n 
 	config := x.config.Load()
 	if config.Timings || x.timers != nil {
 		e.Job = x.stamped(ctx, e)
+	}
+	if x.ring == nil && n == anyRoom && x.pushQuietly(e) {
+		return nil
 	}
 	custom := mode == ByPolicy && config.OnReject != nil
 	policy := config.WhenFull
@@ -62,6 +66,23 @@ func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n 
 	}
 }
 
+// pushQuietly is the short way into a queue that has no lock-free one. It
+// declines unless the task needs no worker started or woken, and no earlier alarm.
+func (x *Executor[T, R]) pushQuietly(e Entry[T, R]) bool {
+	x.mu.Lock()
+	word := x.ctl.Load()
+	quiet := word.State() == ctl.Running && word.Workers() >= max(x.core, 1) &&
+		(!x.eager() || word.Workers() >= x.most) &&
+		(!x.wantsSearcher() || x.timers != nil && x.alarmAt <= e.Job.at) &&
+		(x.settings.Queue == executor.Unbounded || x.queued() < x.capacity) &&
+		x.parts.Queue.Push(e) == nil
+	if quiet {
+		x.counts.Accepted++
+	}
+	x.mu.Unlock()
+	return quiet
+}
+
 // stamped returns a tracked job for the entry that knows when it came.
 func (x *Executor[T, R]) stamped(ctx context.Context, e Entry[T, R]) *Job[T, R] {
 	job := e.Job
@@ -84,7 +105,7 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 	n, waited := wanted, false
 
 	x.lock()
-	x.makeWay()
+	x.makeWay(policy)
 	if x.timers != nil && n&notDue == 0 {
 		x.clock.last = max(x.clock.last, e.Job.at) // it is due, and settle should know
 	}
@@ -142,10 +163,19 @@ func (x *Executor[T, R]) conclude(err error) error {
 	return err
 }
 
-// makeWay lets the workers run once before a large ring grows: when submitters
-// merely hold every processor, that keeps the backlog small and in the cache.
-func (x *Executor[T, R]) makeWay() {
-	if x.ring != nil && x.ring.size >= crowdedRing && x.ring.Cramped() && x.room() > x.ring.size {
+// makeWay gives the workers a moment before a submit that would run into them.
+func (x *Executor[T, R]) makeWay(policy executor.Policy) {
+	if x.ring == nil || x.capacity < 4*Stride {
+		return
+	}
+	switch room := x.room(); {
+	case room > 0 && room < Stride && x.multicore && policy == executor.Block:
+		// A small grant would soon bring the submitter back to pull at the head's cache line.
+		x.unlock()
+		Backoff()
+		x.lock()
+	case x.ring.size >= crowdedRing && x.ring.Cramped() && room > x.ring.size:
+		// The ring would grow. If submitters merely hold every processor, it need not.
 		x.unlock()
 		rt.Yield()
 		x.lock()

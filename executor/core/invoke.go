@@ -70,7 +70,7 @@ func (x *Executor[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]*executor.
 	abort := ctx.Done()
 	for i := len(jobs) - 1; i >= 0; i-- { // the last is likely to end last, so one wait often does
 		job := jobs[i]
-		if !job.state.Phase().Final() && !job.Wait(abort) {
+		if !job.state.Wait(abort) {
 			abortAll(jobs, canceledBy(ctx))
 		}
 		if err == nil && job.state.Phase() == cell.Aborted && ctx.Err() != nil {

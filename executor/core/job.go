@@ -51,11 +51,6 @@ func (j *Job[T, R]) Tracked() bool { return j != nil && !j.origin.shared }
 // State returns the job's state.
 func (j *Job[T, R]) State() *cell.State { return &j.state }
 
-// Wait blocks until the job ends or abort is closed, and reports whether it has ended.
-func (j *Job[T, R]) Wait(abort <-chan struct{}) bool {
-	return j.origin.x.poll(func() bool { return j.state.Phase().Final() }) || j.state.Wait(abort)
-}
-
 // Stop cancels the job if it has not started.
 func (j *Job[T, R]) Stop() bool { return j.withdraw(cell.Canceled, nil) }
 
@@ -88,7 +83,7 @@ func (j *Job[T, R]) withdraw(to cell.Phase, err error) bool {
 	x := j.origin.x
 	x.lock()
 	withdrawn := x.withdraw(j, to, err)
-	x.unlock()
+	x.unlockAfterRemoval()
 	if withdrawn {
 		j.notify()
 	}

@@ -60,7 +60,7 @@ func (p *pool) AwaitTermination(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (p *pool) quiet() bool { return p.busy == 0 && p.completing == 0 && p.queued() == 0 }
+func (p *pool) quiet() bool { return p.busy == 0 && p.queued() == 0 }
 
 // WaitIdle waits for a moment at which nothing is queued or running.
 func (p *pool) WaitIdle(ctx context.Context) error {

@@ -52,13 +52,12 @@ type pool struct {
 	timed                bool // some worker could expire
 	lazy                 bool // tasks are queued first, and workers started while any wait
 
-	busy       int // workers that hold a task
-	searching  int // workers that will look at the queue before they sleep
-	spawning   int // workers whose Spawn has not returned
-	reserved   int // those of them that a submitter has a task for
-	completing int // workers that have let go of a task but not completed its future
-	largest    int
-	idle       waitList
+	busy      int // workers that hold a task
+	searching int // workers that will look at the queue before they sleep
+	spawning  int // workers whose Spawn has not returned
+	reserved  int // those of them that a submitter has a task for
+	largest   int
+	idle      waitList
 
 	blocked      [needs]waitList
 	blockedCount int

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/poolgen/poolgen/executor"
@@ -67,27 +66,11 @@ func (x *Executor[T, R]) abandon(cause error) {
 	err := fmt.Errorf("%w: starting a worker: %w", executor.ErrDiscarded, cause)
 	entries := x.extract(everything)
 	tasks := x.drop(entries, &x.counts.Discarded, err)
-	x.later(func() { x.reportAll(entries, tasks, err) })
-}
-
-// reportAll goes on with the rest even if OnError calls runtime.Goexit.
-func (x *Executor[T, R]) reportAll(entries []Entry[T, R], tasks []T, err error) {
-	next := 0
-	defer func() {
-		if next < len(entries) {
-			x.reportAll(entries[next+1:], tasks[next+1:], err)
+	for i, e := range entries {
+		if e.Job == nil {
+			x.ReportLater(tasks[i], err)
+		} else if e.Job.origin.loud {
+			x.later(func() { x.report(e.Job.context(), tasks[i], err) })
 		}
-	}()
-	for ; next < len(entries); next++ {
-		var ctx context.Context
-		switch job := entries[next].Job; {
-		case job == nil:
-			ctx = x.ctx
-		case job.origin.loud:
-			ctx = job.context()
-		default:
-			continue
-		}
-		x.report(ctx, tasks[next], err)
 	}
 }

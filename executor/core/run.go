@@ -102,7 +102,7 @@ func (w *Worker[T, R]) followUp(ctx context.Context, hooks *Config[T], err error
 	}
 }
 
-// Flush completes the last task's future, once the worker has its next task or is no longer busy.
+// Flush completes the last task's future, once the worker has taken its next task.
 func (w *Worker[T, R]) Flush() {
 	if w.finished != nil {
 		w.flush()

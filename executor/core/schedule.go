@@ -95,11 +95,14 @@ func (x *Executor[T, R]) scheduleByWallClock(p *plan, task T) (*executor.Timer[R
 }
 
 func (x *Executor[T, R]) schedule(at Instant, delayed bool, p *plan, task T) (*executor.Timer[R], error) {
-	if err := x.check(x.labels, task); err != nil {
-		return nil, err
+	if x.parts.IsNil != nil && x.parts.IsNil(task) {
+		return nil, executor.ErrNilTask
 	}
 	t := x.newTimer(x.labels, &x.forTimer, task)
 	t.at, t.plan = at, p
+	if delayed && x.pushQuietly(Entry[T, R]{Job: &t.Job}) {
+		return (*executor.Timer[R])(&t.cell), nil
+	}
 	n := anyRoom
 	if delayed {
 		n = notDue
@@ -161,7 +164,7 @@ func (w *Worker[T, R]) planNextRun(ctx context.Context, failure error) {
 }
 
 // rearm queues the next run of the series that the worker has just run, or
-// leaves Flush the reason why there is none.
+// leaves release the reason why there is none.
 func (w *Worker[T, R]) rearm() {
 	x, job := w.x, w.finished
 	p := job.series()

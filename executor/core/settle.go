@@ -72,6 +72,16 @@ func (p *pool) unlock() {
 	}
 }
 
+// unlockAfterRemoval is unlock for a holder that has only taken a task out of
+// the queue. It skips settling when nobody could be waiting for that.
+func (p *pool) unlockAfterRemoval() {
+	if p.ring == nil && p.blockedCount == 0 && p.drained == nil && p.errands == nil && p.running() && (p.idle.empty() || !p.timed) {
+		p.mu.Unlock()
+	} else {
+		p.unlock()
+	}
+}
+
 func (p *pool) settle(next *wakeups) {
 	if !p.idle.empty() {
 		p.retireIdle()
@@ -110,6 +120,9 @@ func (p *pool) wakeWorker(next *wakeups) {
 		}
 	}
 	if p.idle.empty() {
+		if p.queued() <= 0 && p.workers() > 0 { // tombstones can wait for a busy worker
+			return
+		}
 		p.ctl.AddWorker()
 		var w *waiter
 		w, next.start = p.typed.newWorker()
@@ -221,13 +234,17 @@ func (p *pool) later(errand func()) {
 
 // runErrands defers the rest of its work, since a hook may call runtime.Goexit.
 func (p *pool) runErrands(errands []func()) {
+	begun := 0
 	defer func() {
 		p.lock()
-		p.holds--
-		if len(errands) > 1 {
-			p.errands = errands[1:]
+		p.holds -= begun
+		if begun < len(errands) {
+			p.errands = errands[begun:]
 		}
 		p.unlock()
 	}()
-	errands[0]()
+	for _, errand := range errands {
+		begun++
+		errand()
+	}
 }

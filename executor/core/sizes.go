@@ -8,7 +8,9 @@ const (
 	crowdedRing  = 8192 // from this size, a submitter yields before it grows the ring
 	minSweep     = 32   // tombstones worth a sweep
 	minMapWindow = 1024 // tasks that Map may run ahead of its consumer
-	pollRounds   = 24   // looks, pollGap apart, before a goroutine parks
+
+	// Stride is how many slots of a ring are fetched at a time.
+	Stride = 64
 
 	// CascadeStep is how many timers a delay queue moves in one hold of the lock.
 	CascadeStep = 1024

@@ -4,7 +4,6 @@ import "github.com/poolgen/poolgen/internal/rt"
 
 // Lengths of spins, in cycles.
 const (
-	pollGap       = 100  // between looks at something that another core is about to write
 	backoffCycles = 4000 // after a lost compare-and-swap
 	maxLinger     = 4000 // for submitters to get ahead of a worker
 	lingerPerSlot = 16   // about what a submitter needs to fill one
@@ -24,17 +23,3 @@ func Backoff() { rt.Spin(backoffCycles) }
 
 // Yield is for a loop that waits for a submitter to fill the slot it has claimed.
 func Yield() { rt.Yield() }
-
-// poll spins briefly until ready, to save a park and a wake-up.
-func (p *pool) poll(ready func() bool) bool {
-	if !p.multicore {
-		return false
-	}
-	for range pollRounds {
-		if ready() {
-			return true
-		}
-		rt.Spin(pollGap)
-	}
-	return false
-}

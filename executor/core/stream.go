@@ -91,7 +91,7 @@ func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield
 		}
 		cancel(executor.ErrCanceled)
 		rt.Await(s.fed, nil)
-		s.each(func(job *Job[T, R]) { job.Wait(nil) })
+		s.each(func(job *Job[T, R]) { job.state.Wait(nil) })
 	}()
 	finished = s.consume(yield)
 }
@@ -146,9 +146,13 @@ func (s *stream[T, R]) feed(tasks iter.Seq[T]) {
 func (s *stream[T, R]) consume(yield func(R, error) bool) bool {
 	var none R
 	abort := s.ctx.Done()
+	quarter := max(uint(len(s.window))/4, 1) // waking the feeder for each free slot would cost a switch per task
 	for next := uint(0); ; next++ {
 		slot := s.slot(next)
 		job := slot.Load()
+		if job == nil || !job.state.Phase().Final() { // about to sleep
+			s.feeder.ring()
+		}
 		if job == nil && s.consumer.await(func() bool { return slot.Load() != nil || rt.Closed(s.fed) }, abort) {
 			if job = slot.Load(); job == nil {
 				if s.err != nil {
@@ -157,12 +161,14 @@ func (s *stream[T, R]) consume(yield func(R, error) bool) bool {
 				return true
 			}
 		}
-		if job == nil || !job.state.Phase().Final() && !job.Wait(abort) || s.ctx.Err() != nil {
+		if job == nil || !job.state.Wait(abort) || s.ctx.Err() != nil {
 			yield(none, ended(s.ctx))
 			return false
 		}
 		slot.Store(nil)
-		s.feeder.ring()
+		if next&(quarter-1) == 0 {
+			s.feeder.ring()
+		}
 		result, err := job.cell.Get(s.ctx)
 		job.cell.Set(none) // its slab outlives it
 		if !yield(result, err) {

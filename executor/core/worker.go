@@ -80,9 +80,7 @@ func (w *Worker[T, R]) exitAbruptly() {
 	x := w.x
 	defer x.processWorkerExit(&w.waiter)
 	x.lock()
-	w.release()
-	w.flushUnlocked()
-	x.unlock()
+	w.unlock(w.release())
 }
 
 // await is the slow half of getTask: it lets go of the last task and waits for
@@ -99,30 +97,25 @@ func (w *Worker[T, R]) await() bool {
 		x.unlock()
 		return true
 	}
-	w.release()
-	for polled := false; ; {
+	for completed := w.release(); ; completed = nil {
 		if x.workers() <= x.most {
 			var found bool
 			if w.Entry, found = x.parts.Queue.Pop(); found {
 				x.become(&w.waiter, busy)
-				w.unlockAndFlush()
+				w.unlock(completed)
 				return true
 			}
 		}
-		if w.finished != nil || !polled && w.worthPolling() {
-			w.flushUnlocked()
-			polled = true
-			continue
-		}
-		if !w.sleep() {
+		if !w.sleep(completed) {
 			return false
 		}
 	}
 }
 
-// release stops counting the worker as busy. It comes before Flush, so that
-// whoever a future wakes finds the room free.
-func (w *Worker[T, R]) release() {
+// release stops counting the worker as busy, and completes its last future in
+// the same hold of the lock: whoever that wakes finds the room free, and whoever
+// finds the pool idle finds the future complete.
+func (w *Worker[T, R]) release() (completed *Job[T, R]) {
 	x := w.x
 	if w.tombstone {
 		w.tombstone = false
@@ -133,53 +126,31 @@ func (w *Worker[T, R]) release() {
 	}
 	w.Entry, w.ended = Entry[T, R]{}, false
 	x.become(&w.waiter, searching)
+	if job := w.finished; job != nil && job.state.Finish(cell.Running, w.outcome, w.err) {
+		job.state.Wake()
+		completed = job
+	}
+	w.finished, w.err = nil, nil
+	return completed
 }
 
-// flushUnlocked drops the lock to complete the last future and to poll for a task.
-func (w *Worker[T, R]) flushUnlocked() {
-	x := w.x
-	poll := w.worthPolling()
-	x.completing++
-	w.unlockAndFlush()
-	if poll {
-		if x.poll(func() bool { return x.ring.Len() > 0 }) {
-			w.misses = 0
-		} else {
-			w.misses++
-		}
+// unlock also runs what follows the end of the job that release completed, if any.
+func (w *Worker[T, R]) unlock(completed *Job[T, R]) {
+	if completed != nil {
+		defer completed.notify()
 	}
-	x.lock()
-	x.completing--
-}
-
-// worthPolling gives up on polling after a few misses, and tries again now and then.
-func (w *Worker[T, R]) worthPolling() bool {
-	const patience, retryEvery = 2, 16
-	x := w.x
-	if x.ring == nil || !x.multicore || x.searching > 1 || !x.running() {
-		return false
-	}
-	if w.misses < patience || w.misses%retryEvery == 0 {
-		return true
-	}
-	w.misses++
-	return false
-}
-
-func (w *Worker[T, R]) unlockAndFlush() {
-	defer w.Flush()
 	w.x.unlock()
 }
 
 // sleep parks the worker, and returns with the lock unless it has been retired.
-func (w *Worker[T, R]) sleep() bool {
+func (w *Worker[T, R]) sleep(completed *Job[T, R]) bool {
 	x := w.x
 	x.become(&w.waiter, resting)
 	if x.timed {
 		w.idleSince = x.clock.refresh()
 	}
 	x.idle.pushBack(&w.waiter)
-	x.unlock() // which looks at the queue again, and may wake or retire this very worker
+	w.unlock(completed) // which looks at the queue again, and may wake or retire this very worker
 	w.parker.Park(nil)
 	if w.role == retired {
 		return false
@@ -189,13 +160,22 @@ func (w *Worker[T, R]) sleep() bool {
 }
 
 // Linger gives submitters time to get ahead, so that the worker does not pull
-// each cache line from under them. It reports whether to look again.
+// each cache line from under them. It reports whether a task came. After a few
+// misses it tries only now and then.
 func (w *Worker[T, R]) Linger() bool {
+	const patience, retryEvery = 2, 16
 	cycles := int(w.x.linger.Load())
-	if cycles == 0 || w.finished != nil || w.misses > 1 {
+	if cycles == 0 || w.finished != nil {
+		return false
+	}
+	if w.misses++; w.misses > patience && w.misses%retryEvery != 0 {
 		return false
 	}
 	rt.Spin(cycles)
+	if w.x.ring.Len() == 0 {
+		return false
+	}
+	w.misses = 0
 	return true
 }
 

@@ -12,8 +12,6 @@ var ErrNilContext = errors.New("executor: nil context")
 // Task is the pool's side of a future.
 type Task interface {
 	State() *State
-	// Wait is State().Wait, after as much spinning as suits the pool.
-	Wait(abort <-chan struct{}) bool
 	Cancel() bool
 	Stop() bool
 }
@@ -46,7 +44,7 @@ func (c *Cell[R]) Get(ctx context.Context) (value R, err error) {
 		return value, ErrNilContext
 	}
 	state := c.task.State()
-	if !state.Phase().Final() && !c.task.Wait(ctx.Done()) {
+	if !state.Phase().Final() && !state.Wait(ctx.Done()) {
 		return value, ctx.Err()
 	}
 	switch state.Phase() {

@@ -113,23 +113,31 @@ func (s *State) Err() error {
 	}
 }
 
-// Notify runs the cleanups and wakes the waiters of a task that has ended. A
-// cleanup may call into a user's context, so no lock may be held.
-func (s *State) Notify() {
-	x := s.extra.Load()
-	if x == nil {
-		return
+// Wake wakes the waiters of a task that has ended.
+func (s *State) Wake() {
+	if x := s.extra.Load(); x != nil {
+		x.mu.Lock()
+		x.closeDone()
+		x.mu.Unlock()
 	}
+}
+
+// Notify is Wake, and runs the cleanups. One may call into a user's context, so no lock may be held.
+func (s *State) Notify() {
+	if x := s.extra.Load(); x != nil {
+		x.notify()
+	}
+}
+
+func (x *extra) notify() {
 	x.mu.Lock()
+	x.closeDone()
 	cleanups := x.cleanups
 	x.cleanups = nil
 	x.mu.Unlock()
 	for _, cleanup := range cleanups {
 		cleanup()
 	}
-	x.mu.Lock()
-	x.closeDone()
-	x.mu.Unlock()
 }
 
 func (x *extra) closeDone() {

@@ -11,6 +11,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // cached is a pool that reuses an idle worker or starts one, and keeps no task
@@ -255,6 +256,9 @@ func (p *cached) getTask(w *cachedWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -274,6 +278,8 @@ type cachedQueue struct {
 	ring atomic.Pointer[cachedRing]
 	ends core.Cursors
 }
+
+const cachedSlotsPerLine = 1 + 63/int(unsafe.Sizeof(cachedSlot{}))
 
 type cachedRing struct {
 	slots []cachedSlot
@@ -296,6 +302,21 @@ func (r *cachedRing) index(at core.Cursor) uint { return at.Index() & uint(len(r
 
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *cachedRing) vacant(i uint) bool { return cachedSingleConsumer || r.slots[i].tag.Load() == 0 }
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *cachedRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += cachedSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *cachedRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
+}
 
 func (r *cachedRing) fill(i uint, at core.Cursor, task *conformance.Task, j *cachedJob) {
 	s := &r.slots[i]
@@ -330,6 +351,9 @@ func (q *cachedQueue) Offer(task *conformance.Task, j *cachedJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

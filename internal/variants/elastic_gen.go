@@ -10,6 +10,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // elastic is a pool that starts core workers, then fills its queue, then grows
@@ -259,6 +260,9 @@ func (p *elastic) getTask(w *elasticWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -278,6 +282,8 @@ type elasticQueue struct {
 	ring atomic.Pointer[elasticRing]
 	ends core.Cursors
 }
+
+const elasticSlotsPerLine = 1 + 63/int(unsafe.Sizeof(elasticSlot{}))
 
 type elasticRing struct {
 	slots []elasticSlot
@@ -300,6 +306,21 @@ func (r *elasticRing) index(at core.Cursor) uint { return at.Index() & uint(len(
 
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *elasticRing) vacant(i uint) bool { return elasticSingleConsumer || r.slots[i].tag.Load() == 0 }
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *elasticRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += elasticSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *elasticRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
+}
 
 func (r *elasticRing) fill(i uint, at core.Cursor, task *conformance.Task, j *elasticJob) {
 	s := &r.slots[i]
@@ -334,6 +355,9 @@ func (q *elasticQueue) Offer(task *conformance.Task, j *elasticJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

@@ -274,17 +274,6 @@ func (q *fixedByRankQueue) init(x *core.Executor[*conformance.Task, int]) { q.x 
 
 func (q *fixedByRankQueue) Len() int { return len(q.items) }
 
-// before reports whether a runs before b.
-func (q *fixedByRankQueue) before(a, b *fixedByRankItem) bool {
-	var c int
-	if q.careful {
-		c = q.orderOrTie(a.entry.Task, b.entry.Task)
-	} else {
-		c = fixedByRankOrder(a.entry.Task, b.entry.Task)
-	}
-	return c < 0 || c == 0 && a.arrival < b.arrival
-}
-
 func (q *fixedByRankQueue) orderOrTie(a, b *conformance.Task) int {
 	defer q.notePanic()
 	return fixedByRankOrder(a, b)
@@ -296,7 +285,7 @@ func (q *fixedByRankQueue) notePanic() {
 	}
 }
 
-// attempt returns the order function's panic during step. Steps only swap, so it loses no item.
+// attempt returns the order function's panic during step. Steps compare before they move, so no item is lost.
 func (q *fixedByRankQueue) attempt(step func()) (err error) {
 	defer func() { err, q.failure = q.failure, nil }()
 	defer q.notePanic()
@@ -318,12 +307,7 @@ func (q *fixedByRankQueue) insist(task *conformance.Task, step func()) {
 func fixedByRankOnLastLevel(i int) bool { return bits.Len(uint(i+1))%2 == 0 }
 
 // outranks reports whether item i belongs above item j on a level of that sort.
-func (q *fixedByRankQueue) outranks(i, j int, last bool) bool {
-	if last {
-		i, j = j, i
-	}
-	return q.before(&q.items[i], &q.items[j])
-}
+func (q *fixedByRankQueue) outranks(i, j int, last bool) bool { return q.best(j, i, i+1, last) == i }
 
 func (q *fixedByRankQueue) put(i int, it fixedByRankItem) {
 	q.items[i] = it
@@ -361,69 +345,87 @@ func (q *fixedByRankQueue) rise(i int) {
 	}
 }
 
-// sink moves the item at *at down, keeping *at current so that it can resume after a panic.
-func (q *fixedByRankQueue) sink(at *int) {
-	last, n := fixedByRankOnLastLevel(*at), len(q.items)
-	for i := *at; 2*i+1 < n; i = *at {
-		// The best descendant is a grandchild, or a child that has none.
-		best, end := 4*i+3, 4*i+7
-		if 4*i+5 >= n {
-			best = 2*i + 1
-			if best+1 < n && q.outranks(best+1, best, last) {
-				best++
-			}
+// best returns the item, of first and those from up to end, that belongs highest.
+func (q *fixedByRankQueue) best(first, from, end int, last bool) int {
+	items := q.items
+	for i := from; i < end && i < len(items); i++ {
+		a, b := &items[i], &items[first]
+		var c int
+		if q.careful {
+			c = q.orderOrTie(a.entry.Task, b.entry.Task)
+		} else {
+			c = fixedByRankOrder(a.entry.Task, b.entry.Task)
 		}
-		for g := 4*i + 3; g < end && g < n; g++ {
-			if g != best && q.outranks(g, best, last) {
-				best = g
-			}
-		}
-		if !q.outranks(best, i, last) {
-			return
-		}
-		parent := (best - 1) / 2
-		misplaced := parent != i && q.outranks(parent, i, last)
-		q.swap(i, best)
-		if parent == i {
-			return
-		}
-		if *at = best; misplaced {
-			q.swap(best, parent)
+		if (c < 0 || c == 0 && a.arrival < b.arrival) != last {
+			first = i
 		}
 	}
+	return first
+}
+
+// descend moves a hole down to a leaf, filling it each time with its best
+// descendant. It keeps *hole current, so that it can resume after a panic.
+func (q *fixedByRankQueue) descend(hole *int) {
+	last, n := fixedByRankOnLastLevel(*hole), len(q.items)
+	for i := *hole; 2*i+1 < n; i = *hole {
+		// That is a grandchild, or a child that has none.
+		var next int
+		switch {
+		case 4*i+5 < n:
+			next = q.best(4*i+3, 4*i+4, 4*i+7, last)
+		case 4*i+3 < n:
+			next = q.best(2*i+2, 4*i+3, 4*i+5, last)
+		default:
+			next = q.best(2*i+1, 2*i+2, 2*i+3, last)
+		}
+		q.put(i, q.items[next])
+		*hole = next
+	}
+}
+
+// append adds a leaf that has yet to rise.
+func (q *fixedByRankQueue) append(it fixedByRankItem) int {
+	i := len(q.items)
+	if i == cap(q.items) {
+		q.items = slices.Grow(q.items, i+1)
+	}
+	q.items = q.items[:i+1]
+	q.put(i, it)
+	return i
 }
 
 func (q *fixedByRankQueue) Push(e fixedByRankEntry) error {
 	q.arrivals++
-	i := len(q.items)
-	q.items = append(q.items, fixedByRankItem{})
-	q.put(i, fixedByRankItem{e, q.arrivals})
+	i := q.append(fixedByRankItem{e, q.arrivals})
 	err := q.attempt(func() { q.rise(i) })
 	if err != nil {
-		q.removeAt(i)
+		q.removeAt(i) // the last leaf, which takes no comparison
 	}
 	return err
 }
 
-func (q *fixedByRankQueue) removeAt(i int) fixedByRankEntry {
-	e, n := q.items[i].entry, len(q.items)-1
-	q.put(i, q.items[n])
+// add is Push for an item that is already accepted.
+func (q *fixedByRankQueue) add(it fixedByRankItem) {
+	i := q.append(it)
+	q.insist(it.entry.Task, func() { q.rise(i) })
+}
+
+func (q *fixedByRankQueue) removeAt(hole int) fixedByRankEntry {
+	n := len(q.items) - 1
+	e, filler := q.items[hole].entry, q.items[n]
 	q.items[n] = fixedByRankItem{}
 	if q.items = q.items[:n]; n < cap(q.items)/4 && cap(q.items) > 256 {
 		q.items = append(make([]fixedByRankItem, 0, 2*n), q.items...)
 	}
+	if hole < n {
+		q.insist(e.Task, func() {
+			q.descend(&hole)
+			q.put(hole, filler)
+			q.rise(hole)
+		})
+	}
 	if e.Job != nil {
 		e.Job.State().Place = 0
-	}
-	if i < n {
-		risen := i == 0
-		q.insist(q.items[i].entry.Task, func() {
-			if !risen {
-				q.rise(i)
-				risen = true
-			}
-			q.sink(&i)
-		})
 	}
 	return e
 }
@@ -449,11 +451,7 @@ func (q *fixedByRankQueue) Displace(e fixedByRankEntry) (victim fixedByRankEntry
 	}
 	least := 0
 	err = q.attempt(func() {
-		for i := 1; i <= 2 && i < len(q.items); i++ {
-			if q.outranks(i, least, true) {
-				least = i
-			}
-		}
+		least = q.best(0, 1, 3, true)
 		found = fixedByRankOrder(e.Task, q.items[least].entry.Task) <= 0
 	})
 	if !found {
@@ -463,14 +461,6 @@ func (q *fixedByRankQueue) Displace(e fixedByRankEntry) (victim fixedByRankEntry
 	q.arrivals++
 	q.add(fixedByRankItem{e, q.arrivals})
 	return victim, true, nil
-}
-
-// add is Push for an item that is already accepted.
-func (q *fixedByRankQueue) add(it fixedByRankItem) {
-	i := len(q.items)
-	q.items = append(q.items, it)
-	q.put(i, it)
-	q.insist(it.entry.Task, func() { q.rise(i) })
 }
 
 func (q *fixedByRankQueue) Extract(match func(fixedByRankEntry) bool) (matched []fixedByRankEntry) {
@@ -486,26 +476,14 @@ func (q *fixedByRankQueue) Extract(match func(fixedByRankEntry) bool) (matched [
 		return nil
 	}
 	q.items = nil
-	q.insist(taken[0].entry.Task, func() {
-		slices.SortFunc(taken, func(a, b fixedByRankItem) int {
-			if q.before(&a, &b) {
-				return -1
-			}
-			return 1
-		})
-	})
-	q.insist(taken[0].entry.Task, func() {
-		q.items = q.items[:0]
-		for i, it := range kept {
-			q.items = append(q.items, it)
-			q.put(i, it)
-			q.rise(i)
-		}
-	})
-	for _, it := range taken {
-		if matched = append(matched, it.entry); it.entry.Job != nil {
-			it.entry.Job.State().Place = 0
-		}
+	for _, it := range taken { // the heap itself sorts them
+		q.add(it)
+	}
+	for len(q.items) > 0 {
+		matched = append(matched, q.removeAt(0))
+	}
+	for _, it := range kept {
+		q.add(it)
 	}
 	return matched
 }

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // fixed is a pool with a fixed number of workers. It calls full for each task.
@@ -253,6 +254,9 @@ func (p *fixed) getTask(w *fixedWorker) bool {
 		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
 			r.empty(i, &w.Entry)
 			w.Flush()
+			if i%core.Stride == 0 {
+				r.fetchFilled(head)
+			}
 			return true
 		case q.ends.Head() != head:
 			core.Backoff()
@@ -272,6 +276,8 @@ type fixedQueue struct {
 	ring atomic.Pointer[fixedRing]
 	ends core.Cursors
 }
+
+const fixedSlotsPerLine = 1 + 63/int(unsafe.Sizeof(fixedSlot{}))
 
 type fixedRing struct {
 	slots []fixedSlot
@@ -294,6 +300,21 @@ func (r *fixedRing) index(at core.Cursor) uint { return at.Index() & uint(len(r.
 
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *fixedRing) vacant(i uint) bool { return fixedSingleConsumer || r.slots[i].tag.Load() == 0 }
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *fixedRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += fixedSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *fixedRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
+}
 
 func (r *fixedRing) fill(i uint, at core.Cursor, task *conformance.Task, j *fixedJob) {
 	s := &r.slots[i]
@@ -328,6 +349,9 @@ func (q *fixedQueue) Offer(task *conformance.Task, j *fixedJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"sync/atomic"
 	"time"
+	"unsafe"
 )
 
 // single is a pool that runs one task at a time. It calls valueAndError for
@@ -248,6 +249,9 @@ func (p *single) getTask(w *singleWorker) bool {
 	}
 	r.empty(i, &w.Entry)
 	w.Flush()
+	if i%core.Stride == 0 {
+		r.fetchFilled(head)
+	}
 	return true
 }
 
@@ -259,6 +263,8 @@ type singleQueue struct {
 	ring atomic.Pointer[singleRing]
 	ends core.Cursors
 }
+
+const singleSlotsPerLine = 1 + 63/int(unsafe.Sizeof(singleSlot{}))
 
 type singleRing struct {
 	slots []singleSlot
@@ -281,6 +287,21 @@ func (r *singleRing) index(at core.Cursor) uint { return at.Index() & uint(len(r
 
 // vacant reports whether the taker of the last lap has left the slot.
 func (r *singleRing) vacant(i uint) bool { return singleSingleConsumer || r.slots[i].tag.Load() == 0 }
+
+// fetch reads the next stride of slots, so that their cache misses overlap. One
+// at a time, each would stall an atomic operation for a trip to the other core.
+func (r *singleRing) fetch(at core.Cursor) {
+	for k := 0; k < core.Stride; k += singleSlotsPerLine {
+		r.slots[r.index(at.Plus(k))].tag.Load()
+	}
+}
+
+// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
+func (r *singleRing) fetchFilled(at core.Cursor) {
+	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
+		r.fetch(at)
+	}
+}
 
 func (r *singleRing) fill(i uint, at core.Cursor, task *conformance.Task, j *singleJob) {
 	s := &r.slots[i]
@@ -315,6 +336,9 @@ func (q *singleQueue) Offer(task *conformance.Task, j *singleJob) bool {
 		}
 		if r.vacant(i) && q.ends.Claim(tail, 1) {
 			r.fill(i, tail, task, j)
+			if i%core.Stride == 0 && tail.Credits() > core.Stride {
+				r.fetch(tail)
+			}
 			return true
 		}
 		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot
