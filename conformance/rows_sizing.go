@@ -182,8 +182,17 @@ var sizingRows = []row{
 		e.execute(e.quick())
 		e.census(1, 1, 2)
 	}},
-	// Changes that overlap are all applied.
+	// A task that starts a worker is accepted, even if the queue is above its capacity.
 	{"SIZE-17", func(e *env) {
+		e.only(Elastic)
+		e.pool(1, 2, 5)
+		e.block(4)
+		e.reconfigure(func(c *Config) { c.Queue = 1 })
+		e.block(1)
+		e.census(2, 2, 3)
+	}},
+	// Changes that overlap are all applied.
+	{"SIZE-18", func(e *env) {
 		e.tight(keepAlive(ms))
 		together(20, func(int) {
 			assert.NoError(e.t, e.Reconfigure(func(c *Config) { runtime.Gosched(); c.KeepAlive += ms }))

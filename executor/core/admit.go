@@ -126,11 +126,8 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 			}
 			w := x.worker()
 			spawnErr = x.addWorker(&w.waiter, w.main, 1)
-			// An ordered queue decides for itself what runs first, and a surplus worker runs nothing.
-			if spawnErr == nil && x.ring != nil && x.running() && x.workers() <= x.most {
-				x.become(&w.waiter, busy)
-				w.Entry, w.fresh = e, true
-				return x.conclude(nil)
+			if spawnErr == nil && n&notDue == 0 && x.running() && x.workers() <= x.most {
+				return x.conclude(x.handOver(w, e))
 			}
 			n |= noSpawn
 		case full:
@@ -144,6 +141,16 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 			n, waited, spawnErr = wanted, true, nil
 		}
 	}
+}
+
+// handOver gives a new worker its first task, except that an ordered queue decides for itself what runs first.
+func (x *Executor[T, R]) handOver(w *Worker[T, R], e Entry[T, R]) error {
+	if x.ring == nil {
+		return x.parts.Queue.Push(e)
+	}
+	x.become(&w.waiter, busy)
+	w.Entry, w.fresh = e, true
+	return nil
 }
 
 // conclude counts the outcome of a submit, and unlocks.

@@ -19,7 +19,10 @@ import (
 var matrix = flag.Bool("matrix", false, "print the rows by variants")
 
 func TestMain(m *testing.M) {
-	slog.SetDefault(slog.New(slog.DiscardHandler)) // hooks that fail on purpose are logged
+	slog.SetDefault(slog.New(slog.DiscardHandler))      // hooks that fail on purpose are logged
+	if err := flag.Set("rapid.seed", "1"); err != nil { // the command line, parsed later, can choose another
+		panic(err)
+	}
 	m.Run()
 }
 
