@@ -248,7 +248,7 @@ func compare(t *rapid.T, v c.Variant) {
 		},
 		"prestart": func(t *rapid.T) {
 			want := 0
-			if m.workers() < m.Core && m.State == executor.Running {
+			if m.workers() < m.Core && (m.State == executor.Running || len(m.queue) > 0) {
 				want, m.idleSince = 1, append(m.idleSince, time.Now())
 			}
 			require.Equal(t, want, p.Prestart(1))

@@ -1,0 +1,5 @@
+pools:
+  - name: walker
+    kind: fixed
+    handler: crawl.visit
+    queue: 64

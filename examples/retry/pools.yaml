@@ -1,0 +1,5 @@
+pools:
+  - name: deliveries
+    kind: scheduled
+    handler: courier.deliver
+    workers: 4

@@ -1,0 +1,79 @@
+package pools
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/executor"
+)
+
+func TestCallOnEveryPool(t *testing.T) {
+	fixed, err1 := NewFixedPool(1, 1)
+	cached, err2 := NewCachedPool()
+	single, err3 := NewSinglePool(1)
+	scheduled, err4 := NewScheduledPool(1)
+	elastic, err5 := NewElasticPool(1, 2, 1)
+	require.NoError(t, errors.Join(err1, err2, err3, err4, err5))
+	for _, p := range []interface {
+		Pool
+		io.Closer
+		executor.Observable
+	}{fixed, cached, single, scheduled, elastic} {
+		future, err := Call(t.Context(), p, func(context.Context) (string, error) { return "partial", io.EOF })
+		require.NoError(t, err)
+		result, err := future.Get(t.Context())
+		assert.Equal(t, "partial", result)
+		require.ErrorIs(t, err, io.EOF)
+		assert.EqualValues(t, 1, p.Stats().Failed)
+
+		_, err = Call[int](t.Context(), p, nil)
+		require.ErrorIs(t, err, executor.ErrNilTask)
+		require.NoError(t, p.Close())
+	}
+}
+
+func TestCallHandedBackOrRunByTheCaller(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, err := NewFixedPool(1, 1, func(c *FixedPoolConfig) { c.WhenFull = executor.CallerRuns })
+		require.NoError(t, err)
+		call := func(f func(context.Context) (int, error)) *executor.Future[int] {
+			future, err := Call(t.Context(), p, f)
+			require.NoError(t, err)
+			synctest.Wait()
+			return future
+		}
+		ran := 0
+		count := func(context.Context) (int, error) { ran++; return ran, io.EOF }
+		call(func(ctx context.Context) (int, error) { <-ctx.Done(); return 7, nil })
+		queued, inline := call(count), call(count)
+		p.ShutdownNow()[0](t.Context())
+
+		result, err := inline.Get(t.Context())
+		assert.Equal(t, 1, result)
+		require.ErrorIs(t, err, io.EOF)
+		result, err = queued.Get(t.Context())
+		assert.Zero(t, result)
+		require.ErrorIs(t, err, executor.ErrShutdown)
+		assert.Equal(t, 2, ran)
+	})
+}
+
+func TestOnErrorLogsByDefault(t *testing.T) {
+	var log bytes.Buffer
+	defer slog.SetDefault(slog.Default())
+	slog.SetDefault(slog.New(slog.NewTextHandler(&log, nil)))
+	p, err := NewSinglePool(1, func(c *SinglePoolConfig) { c.Name = "mail" })
+	require.NoError(t, err)
+	require.NoError(t, p.Execute(func(context.Context) { panic("boom") }))
+	require.NoError(t, p.Close())
+	assert.Regexp(t, `level=ERROR msg="task failed" pool=mail error.message="executor: panic: boom" error.stack=.*call_test.go`, log.String())
+	assert.ErrorContains(t, p.Reconfigure(func(c *SinglePoolConfig) { c.Name = "other" }), "Name cannot change")
+}
