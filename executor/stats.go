@@ -25,6 +25,14 @@ type Stats struct {
 	CallerRan uint64 `json:"caller_ran"` // run by their submitters; not part of Accepted
 }
 
+// Outcomes counts the tasks that have ended by how they did, each task once.
+func (s Stats) Outcomes() map[string]uint64 {
+	return map[string]uint64{
+		"succeeded": s.Completed - s.Failed, "failed": s.Failed, "rejected": s.Rejected, "discarded": s.Discarded,
+		"canceled": s.Canceled, "returned": s.Returned, "caller_ran": s.CallerRan,
+	}
+}
+
 // LogValue logs the fields under their JSON names.
 func (s Stats) LogValue() slog.Value {
 	return slog.GroupValue(

@@ -1,0 +1,65 @@
+MODULES := . bench contrib/prometheus contrib/otel examples/jetstream
+LINT_VERSION := v2.15.0
+LINT := $(CURDIR)/bin/$(LINT_VERSION)/golangci-lint
+# The template variants, and the explorer's scenarios, that a plain build leaves out.
+TAGS := single priority scheduled
+ROW ?= .
+
+each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
+
+.PHONY: demo generate check-generated test test-386 cross vet lint conformance verify mutants bench
+
+demo:
+	go generate ./examples/dupes
+	go run ./examples/dupes
+
+generate:
+	go tool poolgen -schema > pools.schema.json
+	go generate .
+	cd bench && go generate
+	cd examples/jetstream && go generate
+
+check-generated:
+	go tool poolgen -check ./...
+	cd bench && go tool poolgen -check
+	cd examples/jetstream && go tool poolgen -check
+
+# The second run is without the race detector, whose slowness hides some interleavings.
+test:
+	$(call each,go test -race -count=1 ./...)
+	go test -count=1 ./internal/variants
+
+test-386:
+	GOARCH=386 go test -count=1 ./...
+
+cross:
+	set -e; for target in linux/arm64 windows/amd64 darwin/arm64 js/wasm wasip1/wasm; do \
+		GOOS=$${target%/*} GOARCH=$${target#*/} go build ./...; done
+
+vet:
+	$(call each,go vet -tags explore ./...)
+	set -e; for tag in $(TAGS); do go vet -tags $$tag ./templates; done
+
+$(LINT):
+	GOBIN=$(dir $(LINT)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+lint: $(LINT)
+	$(call each,$(LINT) run --build-tags explore ./...)
+	set -e; for tag in $(TAGS); do $(LINT) run --build-tags $$tag ./templates; done
+
+conformance:
+	cd internal/variants && go test -run TestConformance -matrix
+
+verify:
+	go test -count=1 -v ./internal/ctl -deep
+	go test -count=1 -v -timeout 0 ./internal/explore -bound 2 -deeper 200000
+	go test -count=20 -race -timeout 0 ./internal/variants -run TestConformance
+	go test -count=1 -timeout 0 ./internal/variants -run 'Model|SortedList' -rapid.checks 10000
+	go test -count=1 -v -race -timeout 0 ./internal/variants -run TestStress -stress 10000000
+	go test -count=1 -v -timeout 0 ./internal/variants -run TestStress -stress 1000000000
+
+mutants:
+	go run ./internal/mutants
+
+bench:
+	cd bench && go run . -row '$(ROW)' $(BENCH_FLAGS)

@@ -1,0 +1,58 @@
+package prometheus
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/prometheus/client_golang/prometheus/testutil"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/pools"
+)
+
+func TestScrape(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		timed, err := pools.NewSinglePool(2, func(c *pools.SinglePoolConfig) { c.Name, c.Timings = `mail "out"`, true })
+		require.NoError(t, err)
+		plain, err := pools.NewCachedPool()
+		require.NoError(t, err)
+		registry := prometheus.NewPedanticRegistry()
+		registry.MustRegister(NewCollector(timed), NewCollector(plain))
+
+		task := func(context.Context) { time.Sleep(2 * time.Second) }
+		_, err = timed.ExecuteAll(t.Context(), []pools.Task{task, task, task})
+		require.NoError(t, err)
+		require.ErrorIs(t, timed.Execute(task), executor.ErrFull)
+		time.Sleep(3 * time.Second)
+
+		response := httptest.NewRecorder()
+		promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+		for _, line := range []string{
+			`poolgen_state{pool="CachedPool",state="running"} 1`,
+			`poolgen_workers{pool="mail \"out\""} 1`,
+			`poolgen_tasks_active{pool="mail \"out\""} 1`,
+			`poolgen_tasks_queued{pool="mail \"out\""} 1`,
+			`poolgen_tasks_accepted_total{pool="mail \"out\""} 3`,
+			`poolgen_tasks_ended_total{outcome="succeeded",pool="mail \"out\""} 1`,
+			`poolgen_tasks_ended_total{outcome="rejected",pool="mail \"out\""} 1`,
+			`poolgen_task_run_duration_seconds_bucket{pool="mail \"out\"",le="1"} 0`,
+			`poolgen_task_run_duration_seconds_bucket{pool="mail \"out\"",le="5"} 1`,
+			`poolgen_task_queue_duration_seconds_sum{pool="mail \"out\""} 2`,
+		} {
+			assert.Contains(t, response.Body.String(), line+"\n")
+		}
+		assert.NotContains(t, response.Body.String(), `seconds_sum{pool="CachedPool"}`)
+		problems, err := testutil.GatherAndLint(registry)
+		require.NoError(t, err)
+		assert.Empty(t, problems)
+		require.NoError(t, timed.Close())
+	})
+}
