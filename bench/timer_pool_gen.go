@@ -302,6 +302,7 @@ type timerPoolTimer = core.Timer[int, struct{}]
 type timerPoolQueue struct {
 	clock     *core.Clock
 	size      int
+	immediate int
 	cursor    core.Instant // no timer is due before it, and it has passed
 	cascading int32        // the place of the bucket that the cursor has entered, or 0
 	levels    uint16       // a bit for each level in use
@@ -316,7 +317,8 @@ type timerPoolBucket struct {
 
 func (q *timerPoolQueue) init(x *core.Executor[int, struct{}]) { q.clock = x.Clock() }
 
-func (q *timerPoolQueue) Len() int { return q.size }
+func (q *timerPoolQueue) Len() int       { return q.size }
+func (q *timerPoolQueue) Immediate() int { return q.immediate }
 
 // file links a timer last in its bucket, or first.
 func (q *timerPoolQueue) file(t *timerPoolTimer, first bool) {
@@ -371,7 +373,9 @@ func (q *timerPoolQueue) Push(e timerPoolEntry) error {
 	t := e.Job.Timer()
 	t.Postpone(q.cursor)
 	q.file(t, false)
-	q.size++
+	if q.size++; t.Immediate {
+		q.immediate++
+	}
 	return nil
 }
 
@@ -380,8 +384,15 @@ func (q *timerPoolQueue) Unlink(j *timerPoolJob) bool {
 		return false
 	}
 	q.unfile(j.Timer())
-	q.size--
+	q.uncount(j.Timer())
 	return true
+}
+
+func (q *timerPoolQueue) uncount(t *timerPoolTimer) {
+	if q.size--; t.Immediate {
+		t.Immediate = false
+		q.immediate--
+	}
 }
 
 // nearest returns the index of the bucket to deal with next.
@@ -415,7 +426,7 @@ func (q *timerPoolQueue) Pop() (timerPoolEntry, bool) {
 		t := b.first
 		q.unfile(t)
 		if !t.Early() {
-			q.size--
+			q.uncount(t)
 			return timerPoolEntry{Job: &t.Job}, true
 		}
 		q.file(t, false)

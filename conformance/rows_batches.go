@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"runtime"
 	"slices"
 	"sync/atomic"
 	"testing/synctest"
@@ -274,5 +275,27 @@ var groupRows = []row{
 		}
 		e.ErrorIs(g.Wait(), context.DeadlineExceeded)
 		e.census(1, 1, 0)
+	}},
+	// A hook can wait for whoever waits for the pool's last group.
+	{"GROUP-6", func(e *env) {
+		var waiter <-chan error
+		e.roomy(1, func(c *Config) { c.OnTerminated = func() { <-waiter } })
+		g := e.Group(background)
+		e.NoError(g.Go(e.sleeping(ms)))
+		waiter = async(g.Wait)
+		e.close()
+	}},
+	// However Spawn fails, Wait has the cause; another pool's ErrFull is not mistaken for this one's.
+	{"GROUP-7", func(e *env) {
+		e.roomy(1, func(c *Config) { c.Spawn = func(func()) error { return executor.ErrFull } })
+		for _, add := range []func(Group, *Task) error{Group.Go, Group.TryGo} {
+			g := e.Group(background)
+			e.Error(add(g, e.quick()))
+			e.ErrorContains(g.Wait(), "starting a worker")
+		}
+		e.roomy(1, func(c *Config) { c.Spawn = func(func()) error { runtime.Goexit(); return nil } })
+		g := e.Group(background)
+		async(func() error { return g.Go(e.quick()) })
+		e.ErrorContains(g.Wait(), "Goexit")
 	}},
 }

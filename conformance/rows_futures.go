@@ -3,6 +3,7 @@ package conformance
 import (
 	"context"
 	"errors"
+	"runtime/pprof"
 	"testing/synctest"
 	"time"
 
@@ -155,12 +156,14 @@ var contextRows = []row{
 		} {
 			e.roomy(1)
 			a := e.blocker()
-			e.NoError(execute(context.WithValue(e.within(ms), key{}, "v"), a.Task))
+			e.NoError(execute(pprof.WithLabels(context.WithValue(e.within(ms), key{}, "v"), pprof.Labels("request", "7")), a.Task))
 			pass(time.Hour)
 			_, limited := a.context().Deadline()
 			e.False(limited)
 			e.NoError(a.context().Err())
 			e.Equal("v", a.context().Value(key{}))
+			label, _ := pprof.Label(a.context(), "request")
+			e.Equal("7", label)
 			e.ShutdownNow()
 			e.ErrorIs(context.Cause(a.context()), executor.ErrShutdown)
 		}

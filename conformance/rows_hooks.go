@@ -194,6 +194,16 @@ var hookRows = []row{
 			e.Equal(n, spawned)
 		}
 	}},
+	// A task does not wait for a slow Spawn's goroutine while a worker is idle.
+	{"HOOK-15", func(e *env) {
+		e.pool(2, 2, 1, func(c *Config) {
+			c.Spawn = func(run func()) error { time.AfterFunc(time.Second, run); return nil }
+		})
+		e.Prestart(1)
+		pass(time.Second)
+		task := e.quick()
+		e.yields(e.submit(task), task)
+	}},
 }
 
 var statsRows = []row{

@@ -134,8 +134,42 @@ var timerRows = []row{
 		pass(time.Second)
 		e.startsAt("0 10 15") // a delay counts from the call
 	}},
-	// A series survives a panic and a Goexit, and each arming counts as accepted.
+	// Tasks that a free worker can take neither use the cap nor are held to it.
 	{"TIMER-10", func(e *env) {
+		e.only(Scheduled)
+		e.pool(2, 2, 1)
+		e.Prestart(2)
+		for range 100 {
+			e.NoError(e.Execute(e.quick()))
+			e.True(e.armed(e.Schedule(time.Hour, e.quick())).Cancel())
+		}
+		e.pool(1, 1, 1)
+		e.armed(e.ScheduleAtFixedRate(0, time.Hour, e.sleeping(ms)))
+		e.armed(e.Schedule(time.Hour, e.quick()))
+		pass(ms)
+		e.census(1, 0, 2)
+		e.block(1)
+		e.ErrorIs(e.Execute(e.quick()), executor.ErrFull)
+	}},
+	// Once shutdown has doomed a series, nothing is left to stop or to move.
+	{"TIMER-11", func(e *env) {
+		e.scheduled(1)
+		timer := e.armed(e.ScheduleAtFixedRate(0, ms, e.sleeping(ms)))
+		e.Shutdown()
+		e.False(timer.Reschedule(0) || timer.Stop())
+	}},
+	// A hook can wait for whoever waits for a timer that has just ended.
+	{"TIMER-12", func(e *env) {
+		var series, once <-chan struct{}
+		e.scheduled(1, func(c *Config) { c.OnShutdown, c.OnTerminated = func() { <-series }, func() { <-once } })
+		timer := e.armed(e.Schedule(time.Hour, e.quick()))
+		series, once = e.armed(e.ScheduleAtFixedRate(ms, ms, e.quick())).Done(), timer.Done()
+		e.Shutdown()
+		timer.Cancel()
+		e.terminates()
+	}},
+	// A series survives a panic and a Goexit, and each arming counts as accepted.
+	{"TIMER-13", func(e *env) {
 		for _, exit := range exits {
 			e.scheduled(1)
 			timer := e.armed(e.ScheduleAtFixedRate(0, 10*ms, e.stamp(onRun(2, func() error { exit(); return nil }))))

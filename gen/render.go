@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"go/format"
 	"go/types"
 	"path"
 	"strconv"
@@ -104,11 +105,12 @@ func render(pkg *userPackage, pools []*pool) (map[string][]byte, error) {
 // emitter writes one file.
 type emitter struct {
 	*pool
-	pkg      *userPackage
-	taken    namespace
-	out      *jen.File
-	imports  map[string]bool // paths
-	usedHere namespace       // the names that they are imported under
+	pkg          *userPackage
+	taken        namespace
+	out          *jen.File
+	imports      map[string]bool // paths
+	literalTypes bool            // a struct or interface type is spelled out
+	usedHere     namespace       // the names that they are imported under
 }
 
 func newEmitter(pkg *userPackage, p *pool, taken namespace) *emitter {
@@ -123,6 +125,9 @@ func (e *emitter) emit(body func(*emitter)) ([]byte, error) {
 	}
 	if err := e.out.Render(content); err != nil {
 		return nil, fmt.Errorf("generating %s: %w", e.file, err)
+	}
+	if e.literalTypes { // gofmt spreads one over lines, and aligns those only on a second pass
+		return format.Source(content.Bytes())
 	}
 	return content.Bytes(), nil
 }
@@ -164,6 +169,7 @@ func (e *emitter) typeOf(t types.Type) *jen.Statement {
 		e.use(from.Path(), from.Name())
 		return mark + from.Path() + mark
 	}), mark)
+	e.literalTypes = e.literalTypes || strings.Contains(t.String(), "{")
 	code := jen.Id(parts[0])
 	for i := 1; i < len(parts); i += 2 {
 		code.Qual(parts[i], strings.TrimPrefix(parts[i+1], ".")) // the name, and the text up to the next package

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 
@@ -76,4 +77,24 @@ func TestOnErrorLogsByDefault(t *testing.T) {
 	require.NoError(t, p.Close())
 	assert.Regexp(t, `level=ERROR msg="task failed" pool=mail error.message="executor: panic: boom" error.stack=.*call_test.go`, log.String())
 	assert.ErrorContains(t, p.Reconfigure(func(c *SinglePoolConfig) { c.Name = "other" }), "Name cannot change")
+}
+
+func TestRetryingACallLeavesItsFutureAlone(t *testing.T) {
+	var runs atomic.Int32
+	p, err := NewCachedPool(func(c *CachedPoolConfig) {
+		c.OnError = func(ctx context.Context, task Task, _ error) { task(ctx) }
+	})
+	require.NoError(t, err)
+	future, err := Call(t.Context(), p, func(context.Context) (int, error) {
+		if runs.Add(1) == 1 {
+			panic(io.EOF)
+		}
+		return 7, nil
+	})
+	require.NoError(t, err)
+	require.NoError(t, p.Close())
+	result, err := future.Get(t.Context())
+	require.ErrorIs(t, err, io.EOF)
+	assert.Zero(t, result)
+	assert.EqualValues(t, 2, runs.Load())
 }

@@ -305,6 +305,7 @@ type scheduledPoolTimer = core.Timer[Task, struct{}]
 type scheduledPoolQueue struct {
 	clock     *core.Clock
 	size      int
+	immediate int
 	cursor    core.Instant // no timer is due before it, and it has passed
 	cascading int32        // the place of the bucket that the cursor has entered, or 0
 	levels    uint16       // a bit for each level in use
@@ -319,7 +320,8 @@ type scheduledPoolBucket struct {
 
 func (q *scheduledPoolQueue) init(x *core.Executor[Task, struct{}]) { q.clock = x.Clock() }
 
-func (q *scheduledPoolQueue) Len() int { return q.size }
+func (q *scheduledPoolQueue) Len() int       { return q.size }
+func (q *scheduledPoolQueue) Immediate() int { return q.immediate }
 
 // file links a timer last in its bucket, or first.
 func (q *scheduledPoolQueue) file(t *scheduledPoolTimer, first bool) {
@@ -374,7 +376,9 @@ func (q *scheduledPoolQueue) Push(e scheduledPoolEntry) error {
 	t := e.Job.Timer()
 	t.Postpone(q.cursor)
 	q.file(t, false)
-	q.size++
+	if q.size++; t.Immediate {
+		q.immediate++
+	}
 	return nil
 }
 
@@ -383,8 +387,15 @@ func (q *scheduledPoolQueue) Unlink(j *scheduledPoolJob) bool {
 		return false
 	}
 	q.unfile(j.Timer())
-	q.size--
+	q.uncount(j.Timer())
 	return true
+}
+
+func (q *scheduledPoolQueue) uncount(t *scheduledPoolTimer) {
+	if q.size--; t.Immediate {
+		t.Immediate = false
+		q.immediate--
+	}
 }
 
 // nearest returns the index of the bucket to deal with next.
@@ -418,7 +429,7 @@ func (q *scheduledPoolQueue) Pop() (scheduledPoolEntry, bool) {
 		t := b.first
 		q.unfile(t)
 		if !t.Early() {
-			q.size--
+			q.uncount(t)
 			return scheduledPoolEntry{Job: &t.Job}, true
 		}
 		q.file(t, false)

@@ -26,6 +26,7 @@ type timer = core.Timer[Task, Result]
 type queue struct {
 	clock     *core.Clock
 	size      int
+	immediate int
 	cursor    core.Instant // no timer is due before it, and it has passed
 	cascading int32        // the place of the bucket that the cursor has entered, or 0
 	levels    uint16       // a bit for each level in use
@@ -40,7 +41,8 @@ type bucket struct {
 
 func (q *queue) init(x *core.Executor[Task, Result]) { q.clock = x.Clock() }
 
-func (q *queue) Len() int { return q.size }
+func (q *queue) Len() int       { return q.size }
+func (q *queue) Immediate() int { return q.immediate }
 
 // file links a timer last in its bucket, or first.
 func (q *queue) file(t *timer, first bool) {
@@ -95,7 +97,9 @@ func (q *queue) Push(e entry) error {
 	t := e.Job.Timer()
 	t.Postpone(q.cursor)
 	q.file(t, false)
-	q.size++
+	if q.size++; t.Immediate {
+		q.immediate++
+	}
 	return nil
 }
 
@@ -104,8 +108,15 @@ func (q *queue) Unlink(j *job) bool {
 		return false
 	}
 	q.unfile(j.Timer())
-	q.size--
+	q.uncount(j.Timer())
 	return true
+}
+
+func (q *queue) uncount(t *timer) {
+	if q.size--; t.Immediate {
+		t.Immediate = false
+		q.immediate--
+	}
 }
 
 // nearest returns the index of the bucket to deal with next.
@@ -139,7 +150,7 @@ func (q *queue) Pop() (entry, bool) {
 		t := b.first
 		q.unfile(t)
 		if !t.Early() {
-			q.size--
+			q.uncount(t)
 			return entry{Job: &t.Job}, true
 		}
 		q.file(t, false)

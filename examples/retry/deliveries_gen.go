@@ -309,6 +309,7 @@ type deliveriesTimer = core.Timer[attempt, struct{}]
 type deliveriesQueue struct {
 	clock     *core.Clock
 	size      int
+	immediate int
 	cursor    core.Instant // no timer is due before it, and it has passed
 	cascading int32        // the place of the bucket that the cursor has entered, or 0
 	levels    uint16       // a bit for each level in use
@@ -323,7 +324,8 @@ type deliveriesBucket struct {
 
 func (q *deliveriesQueue) init(x *core.Executor[attempt, struct{}]) { q.clock = x.Clock() }
 
-func (q *deliveriesQueue) Len() int { return q.size }
+func (q *deliveriesQueue) Len() int       { return q.size }
+func (q *deliveriesQueue) Immediate() int { return q.immediate }
 
 // file links a timer last in its bucket, or first.
 func (q *deliveriesQueue) file(t *deliveriesTimer, first bool) {
@@ -378,7 +380,9 @@ func (q *deliveriesQueue) Push(e deliveriesEntry) error {
 	t := e.Job.Timer()
 	t.Postpone(q.cursor)
 	q.file(t, false)
-	q.size++
+	if q.size++; t.Immediate {
+		q.immediate++
+	}
 	return nil
 }
 
@@ -387,8 +391,15 @@ func (q *deliveriesQueue) Unlink(j *deliveriesJob) bool {
 		return false
 	}
 	q.unfile(j.Timer())
-	q.size--
+	q.uncount(j.Timer())
 	return true
+}
+
+func (q *deliveriesQueue) uncount(t *deliveriesTimer) {
+	if q.size--; t.Immediate {
+		t.Immediate = false
+		q.immediate--
+	}
 }
 
 // nearest returns the index of the bucket to deal with next.
@@ -422,7 +433,7 @@ func (q *deliveriesQueue) Pop() (deliveriesEntry, bool) {
 		t := b.first
 		q.unfile(t)
 		if !t.Early() {
-			q.size--
+			q.uncount(t)
 			return deliveriesEntry{Job: &t.Job}, true
 		}
 		q.file(t, false)

@@ -32,6 +32,9 @@ func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n 
 	if config.Timings || x.timers != nil {
 		e.Job = x.stamped(ctx, e)
 	}
+	if x.timers != nil {
+		e.Job.Timer().Immediate = n == anyRoom
+	}
 	if x.ring == nil && n == anyRoom && x.pushQuietly(e) {
 		return nil
 	}
@@ -143,9 +146,10 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 	}
 }
 
-// handOver gives a new worker its first task, except that an ordered queue decides for itself what runs first.
+// handOver gives a new worker its first task. But an ordered queue decides for
+// itself what runs first, and a task need not wait for a custom Spawn's goroutine.
 func (x *Executor[T, R]) handOver(w *Worker[T, R], e Entry[T, R]) error {
-	if x.ring == nil {
+	if x.ring == nil || w.role == resting && x.queued() < x.vacancies() {
 		return x.parts.Queue.Push(e)
 	}
 	x.become(&w.waiter, busy)

@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/cell"
@@ -20,12 +21,15 @@ func Call[V any](
 	call := &struct {
 		origin origin[func(context.Context), struct{}]
 		cell   cell.Cell[V]
+		// Set by the first run of the task, which alone may write the result.
+		begun atomic.Bool
 	}{}
 	call.origin.x = x
 	job := x.newJob(ctx, &call.origin, nil)
 	call.cell.Bind(job)
 	job.task = func(ctx context.Context) {
-		owned := job.state.Phase() == cell.Running // not so if it was handed back, and run by the program
+		// A program can run the task again, once a hook or ShutdownNow has given it out.
+		owned := job.state.Phase() == cell.Running && !call.begun.Swap(true)
 		value, err := f(ctx)
 		if owned {
 			call.cell.Set(value)

@@ -25,13 +25,15 @@ func (c *detachedContext[T, R]) Done() <-chan struct{}       { return c.origin.x
 func (c *detachedContext[T, R]) Err() error                  { return c.origin.x.ctx.Err() }
 func (c *detachedContext[T, R]) String() string              { return "executor task context" }
 
-// Value asks the pool first, because package context finds the canceler of a
-// parent, and its cause, through a private key.
+// Value leaves one key to the pool: the private one under which package context
+// finds a parent's canceler, and its cause. A canceler answers it with itself.
 func (c *detachedContext[T, R]) Value(key any) any {
-	if value := c.origin.x.ctx.Value(key); value != nil {
-		return value
+	pool := c.origin.x.ctx
+	ours := pool.Value(key)
+	if theirs := c.parent.Value(key); theirs != nil && ours != any(pool) {
+		return theirs
 	}
-	return c.parent.Value(key)
+	return ours
 }
 
 // jobContext ends with its parent, its job, or ShutdownNow. It becomes a real

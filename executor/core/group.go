@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -51,27 +50,30 @@ func (x *Executor[T, R]) Group(ctx context.Context) *executor.Group[T] {
 func (g *group[T, R]) Go(task T) error    { return g.add(task, true) }
 func (g *group[T, R]) TryGo(task T) error { return g.add(task, false) }
 
-func (g *group[T, R]) add(task T, wait bool) error {
+func (g *group[T, R]) add(task T, wait bool) (err error) {
 	if !g.enter() {
 		return errGroupOver
 	}
 	x := g.origin.x
 	job := x.newJob(g.ctx, &g.origin, task)
-	err := x.check(g.ctx, task)
-	if err == nil && wait {
-		err = x.submitWaiting(job)
-	} else if err == nil {
-		err = x.submit(job, NoWait)
+	err = errGoexit // unless Spawn returns
+	defer func() {
+		switch err { //nolint:errorlint // only the pool's own ErrFull is harmless, and that comes unwrapped
+		case nil:
+			g.track(job)
+		case executor.ErrFull:
+			g.leave(nil)
+		default:
+			g.leave(err)
+		}
+	}()
+	if err := x.check(g.ctx, task); err != nil {
+		return err
 	}
-	switch {
-	case err == nil:
-		g.track(job)
-	case errors.Is(err, executor.ErrFull):
-		g.leave(nil)
-	default:
-		g.leave(err)
+	if wait {
+		return x.submitWaiting(job)
 	}
-	return err
+	return x.submit(job, NoWait)
 }
 
 func (g *group[T, R]) enter() bool {

@@ -45,7 +45,7 @@ func (x *Executor[T, R]) submitAll(ctx context.Context, from *origin[T, R], task
 // submitWaiting waits for room; if the job's parent ends first, that is a cancellation.
 func (x *Executor[T, R]) submitWaiting(job *Job[T, R]) error {
 	err := x.submit(job, Waiting)
-	if err != nil && errors.Is(err, executor.ErrFull) {
+	if err != nil && job.parent.Err() != nil {
 		return canceledBy(job.parent)
 	}
 	return err

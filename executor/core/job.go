@@ -82,18 +82,19 @@ func (j *Job[T, R]) withdraw(to cell.Phase, err error) bool {
 	}
 	x := j.origin.x
 	x.lock()
-	withdrawn := x.withdraw(j, to, err)
-	x.unlockAfterRemoval()
-	if withdrawn {
-		j.notify()
+	if !x.withdraw(j, to, err) {
+		x.mu.Unlock()
+		return false
 	}
-	return withdrawn
+	x.unlockAfterRemoval(j)
+	return true
 }
 
 func (x *Executor[T, R]) withdraw(j *Job[T, R], to cell.Phase, err error) bool {
 	if !j.state.Finish(cell.Queued, to, err) {
 		return false
 	}
+	j.state.Wake()
 	j.forgetTask()
 	x.counts.Canceled++
 	if x.unlinker == nil || !x.unlinker.Unlink(j) {

@@ -8,17 +8,6 @@ import (
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
-// beginShutdown refuses new tasks from this instant.
-func (p *pool) beginShutdown() {
-	p.revoke()
-	if !p.ctl.Advance(ctl.Shutdown) {
-		return
-	}
-	if hook := p.settings.OnShutdown; hook != nil {
-		p.later(func() { p.runHook(p.ctx, "OnShutdown", hook) })
-	}
-}
-
 // tryTerminate reports whether it moved the pool to Tidying; the caller then owes a terminate.
 func (p *pool) tryTerminate() bool {
 	if p.holds > 0 || p.workers() > 0 || p.backlog() > 0 || !p.ctl.Advance(ctl.Tidying) {

@@ -31,7 +31,7 @@ type pool struct {
 	typed      typed
 	ring       *Cursors               // nil unless the queue is a ring
 	locked     interface{ Len() int } // nil if it is
-	timers     interface{ NextDue() Instant }
+	timers     DelayQueue             // nil unless the queue is one
 
 	// Written by configure. They order nothing: a stale value is as if the
 	// change had come a moment later.

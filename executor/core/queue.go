@@ -58,4 +58,6 @@ type Heap[T, R any] interface {
 type DelayQueue interface {
 	// NextDue returns an instant no later than the earliest timer's.
 	NextDue() Instant
+	// Immediate counts the entries that were due when they were submitted.
+	Immediate() int
 }

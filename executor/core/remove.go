@@ -48,6 +48,7 @@ func (x *Executor[T, R]) drop(entries []Entry[T, R], counter *uint64, err error)
 		if e.Job.Tracked() {
 			e.Job.forgetTask()
 			e.Job.state.Finish(cell.Queued, cell.Aborted, err)
+			e.Job.state.Wake()
 			jobs = append(jobs, e.Job)
 		}
 	}

@@ -28,7 +28,7 @@ func (p *pool) place(n need) placement {
 	switch {
 	case !p.running():
 		return closed
-	case n&notDue != 0 && p.queued() >= p.capacity:
+	case n&notDue != 0 && p.timerRoom() <= 0:
 		return full
 	case workers == 0:
 		return onNewWorker
@@ -55,7 +55,17 @@ func (p *pool) vacancies() int {
 }
 
 // room counts the tasks that could be queued now.
-func (p *pool) room() int { return p.capacity + p.vacancies() - p.queued() }
+func (p *pool) room() int {
+	if p.timers != nil {
+		return max(p.timerRoom(), 0) + max(p.vacancies()-p.timers.Immediate(), 0)
+	}
+	return p.capacity + p.vacancies() - p.queued()
+}
+
+// timerRoom is what a scheduled pool's cap leaves. A task on its way to a free worker takes none.
+func (p *pool) timerRoom() int {
+	return p.capacity - p.queued() + min(p.vacancies(), p.timers.Immediate())
+}
 
 // awaitRoom sleeps, unlocked, until there may be room, or reports false once
 // abort is closed. A submitter that has waited before keeps its turn.

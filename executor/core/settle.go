@@ -46,7 +46,13 @@ type wakeups struct {
 func (p *pool) lock() { p.mu.Lock() }
 
 // unlock settles the pool and releases its lock. It may run hooks.
-func (p *pool) unlock() {
+func (p *pool) unlock() { p.unlockAndNotify(nil) }
+
+// notifier is a job that has ended under the lock.
+type notifier interface{ notify() }
+
+// unlockAndNotify notifies a job, if given, before any hook can wait for that.
+func (p *pool) unlockAndNotify(ended notifier) {
 	var next wakeups
 	p.settle(&next)
 	errands := p.errands
@@ -64,6 +70,9 @@ func (p *pool) unlock() {
 	if next.submitter != nil {
 		next.submitter.parker.Unpark()
 	}
+	if ended != nil {
+		ended.notify()
+	}
 	if errands != nil {
 		p.runErrands(errands)
 	}
@@ -72,13 +81,14 @@ func (p *pool) unlock() {
 	}
 }
 
-// unlockAfterRemoval is unlock for a holder that has only taken a task out of
+// unlockAfterRemoval is unlockAndNotify for a holder that has only taken a job out of
 // the queue. It skips settling when nobody could be waiting for that.
-func (p *pool) unlockAfterRemoval() {
+func (p *pool) unlockAfterRemoval(ended notifier) {
 	if p.ring == nil && p.blockedCount == 0 && p.drained == nil && p.errands == nil && p.running() && (p.idle.empty() || !p.timed) {
 		p.mu.Unlock()
+		ended.notify()
 	} else {
-		p.unlock()
+		p.unlockAndNotify(ended)
 	}
 }
 

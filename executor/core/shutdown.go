@@ -15,9 +15,18 @@ func (x *Executor[T, R]) Shutdown() {
 	x.lock()
 	if x.running() {
 		x.beginShutdown()
-		x.dropUnwantedTimers()
 	}
 	x.unlock()
+}
+
+// beginShutdown refuses new tasks from this instant.
+func (x *Executor[T, R]) beginShutdown() {
+	x.revoke()
+	first := x.ctl.Advance(ctl.Shutdown)
+	x.dropUnwantedTimers() // before the hook, which may wait for them
+	if hook := x.settings.OnShutdown; first && hook != nil {
+		x.later(func() { x.runHook(x.ctx, "OnShutdown", hook) })
+	}
 }
 
 // ShutdownNow also cancels running tasks' contexts, and hands back the queued tasks.
@@ -54,7 +63,6 @@ func (x *Executor[T, R]) Drain(ctx context.Context) ([]T, error) {
 	x.draining++
 	x.drainBy = min(x.drainBy, by)
 	x.beginShutdown()
-	x.dropUnwantedTimers()
 	x.unlock()
 
 	expired := x.AwaitTermination(ctx) != nil

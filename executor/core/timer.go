@@ -6,12 +6,14 @@ import (
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/ctl"
 )
 
 // Timer is a job of a scheduled pool. Its links belong to the delay queue.
 type Timer[T, R any] struct {
 	Next, Prev *Timer[T, R]
 	plan       *plan // nil for a one-shot on the monotonic clock
+	Immediate  bool  // it was due when submitted, and is still queued
 	Job[T, R]
 }
 
@@ -70,14 +72,24 @@ func (t *Timer[T, R]) Stop() bool {
 	}
 	x := t.origin.x
 	x.lock()
-	withdrawn := x.withdraw(&t.Job, cell.Canceled, nil)
-	stopped := withdrawn || !series.over && t.state.Phase() == cell.Running
-	series.over = true
-	x.unlock()
-	if withdrawn {
-		t.notify()
+	if x.withdraw(&t.Job, cell.Canceled, nil) {
+		x.unlockAfterRemoval(t)
+		return true
 	}
-	return stopped
+	defer x.mu.Unlock()
+	if !t.goesOn() {
+		return false
+	}
+	series.over = true
+	return true
+}
+
+// goesOn reports whether a timer that is not in the queue will be armed again.
+func (t *Timer[T, R]) goesOn() bool {
+	x, series := t.origin.x, t.series()
+	state := x.ctl.Load().State()
+	return series != nil && !series.over && !t.state.Phase().Final() &&
+		(state == ctl.Running || state == ctl.Shutdown && x.settings.ContinuePeriodicAfterShutdown)
 }
 
 // Reschedule moves the timer's next run to d from now.
@@ -91,11 +103,10 @@ func (t *Timer[T, R]) Reschedule(d time.Duration) bool {
 		x.arm(t)
 		return true
 	}
-	series := t.series()
-	if series == nil || series.over || t.state.Phase().Final() {
+	if !t.goesOn() {
 		return false
 	}
-	series.moved = at
+	t.plan.moved = at
 	return true
 }
 

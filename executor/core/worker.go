@@ -80,7 +80,7 @@ func (w *Worker[T, R]) exitAbruptly() {
 	x := w.x
 	defer x.processWorkerExit(&w.waiter)
 	x.lock()
-	w.unlock(w.release())
+	x.unlockAndNotify(w.release())
 }
 
 // await is the slow half of getTask: it lets go of the last task and waits for
@@ -102,7 +102,7 @@ func (w *Worker[T, R]) await() bool {
 			var found bool
 			if w.Entry, found = x.parts.Queue.Pop(); found {
 				x.become(&w.waiter, busy)
-				w.unlock(completed)
+				x.unlockAndNotify(completed)
 				return true
 			}
 		}
@@ -115,7 +115,7 @@ func (w *Worker[T, R]) await() bool {
 // release stops counting the worker as busy, and completes its last future in
 // the same hold of the lock: whoever that wakes finds the room free, and whoever
 // finds the pool idle finds the future complete.
-func (w *Worker[T, R]) release() (completed *Job[T, R]) {
+func (w *Worker[T, R]) release() (completed notifier) {
 	x := w.x
 	if w.tombstone {
 		w.tombstone = false
@@ -134,23 +134,15 @@ func (w *Worker[T, R]) release() (completed *Job[T, R]) {
 	return completed
 }
 
-// unlock also runs what follows the end of the job that release completed, if any.
-func (w *Worker[T, R]) unlock(completed *Job[T, R]) {
-	if completed != nil {
-		defer completed.notify()
-	}
-	w.x.unlock()
-}
-
 // sleep parks the worker, and returns with the lock unless it has been retired.
-func (w *Worker[T, R]) sleep(completed *Job[T, R]) bool {
+func (w *Worker[T, R]) sleep(completed notifier) bool {
 	x := w.x
 	x.become(&w.waiter, resting)
 	if x.timed {
 		w.idleSince = x.clock.refresh()
 	}
 	x.idle.pushBack(&w.waiter)
-	w.unlock(completed) // which looks at the queue again, and may wake or retire this very worker
+	x.unlockAndNotify(completed) // which looks at the queue again, and may wake or retire this very worker
 	w.parker.Park(nil)
 	if w.role == retired {
 		return false

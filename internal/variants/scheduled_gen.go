@@ -307,6 +307,7 @@ type scheduledTimer = core.Timer[*conformance.Task, int]
 type scheduledQueue struct {
 	clock     *core.Clock
 	size      int
+	immediate int
 	cursor    core.Instant // no timer is due before it, and it has passed
 	cascading int32        // the place of the bucket that the cursor has entered, or 0
 	levels    uint16       // a bit for each level in use
@@ -321,7 +322,8 @@ type scheduledBucket struct {
 
 func (q *scheduledQueue) init(x *core.Executor[*conformance.Task, int]) { q.clock = x.Clock() }
 
-func (q *scheduledQueue) Len() int { return q.size }
+func (q *scheduledQueue) Len() int       { return q.size }
+func (q *scheduledQueue) Immediate() int { return q.immediate }
 
 // file links a timer last in its bucket, or first.
 func (q *scheduledQueue) file(t *scheduledTimer, first bool) {
@@ -376,7 +378,9 @@ func (q *scheduledQueue) Push(e scheduledEntry) error {
 	t := e.Job.Timer()
 	t.Postpone(q.cursor)
 	q.file(t, false)
-	q.size++
+	if q.size++; t.Immediate {
+		q.immediate++
+	}
 	return nil
 }
 
@@ -385,8 +389,15 @@ func (q *scheduledQueue) Unlink(j *scheduledJob) bool {
 		return false
 	}
 	q.unfile(j.Timer())
-	q.size--
+	q.uncount(j.Timer())
 	return true
+}
+
+func (q *scheduledQueue) uncount(t *scheduledTimer) {
+	if q.size--; t.Immediate {
+		t.Immediate = false
+		q.immediate--
+	}
 }
 
 // nearest returns the index of the bucket to deal with next.
@@ -420,7 +431,7 @@ func (q *scheduledQueue) Pop() (scheduledEntry, bool) {
 		t := b.first
 		q.unfile(t)
 		if !t.Early() {
-			q.size--
+			q.uncount(t)
 			return scheduledEntry{Job: &t.Job}, true
 		}
 		q.file(t, false)

@@ -1,0 +1,56 @@
+package main
+
+const (
+	ctl  = "internal/ctl/ctl.go"
+	core = "executor/core/"
+	ring = "templates/queue_ring.go"
+)
+
+var mutants = []mutant{
+	{"ctl: the count overflows into the state", ctl, "w.Workers() == MaxWorkers || ", ""},
+	{"ctl: the state can go back", ctl, "legal = from < to", "legal = from != to"},
+	{"ctl: tidying with workers left", ctl, " && w.Workers() == 0\n", "\n"},
+
+	{"no look at the queue before parking", core + "worker.go", "x.unlockAndNotify(completed) // which",
+		"if x.running() && !x.timed && x.ring != nil && x.blockedCount == 0 && x.drained == nil && completed == nil && x.workers() <= x.most {\n" +
+			"x.revoke()\nx.mu.Unlock()\n} else {\nx.unlockAndNotify(completed)\n} // which"},
+	{"look first, end the lease second", core + "settle.go", "p.revoke()\n\t\tp.wakeWorker(next)", "p.wakeWorker(next)\n\t\tp.revoke()"},
+	{"credits while nobody searches", core + "settle.go", " || p.wantsSearcher() || ", " || "},
+	{"credits outlive Shutdown", core + "shutdown.go", "x.revoke()\n\tfirst", "first"},
+	{"credits outlive a smaller capacity", core + "pool.go", "p.freeze()\n\tp.settings", "p.settings"},
+	{"one credit too many", core + "settle.go", "p.ring.grant(p.room())", "p.ring.grant(p.room() + 1)"},
+	{"the last worker expires over a task", core + "settle.go", "p.backlog() >= workers-p.busy-p.spawning", "p.backlog() > workers-p.busy-p.spawning"},
+	{"a submitter blocks without closing the gate", core + "settle.go", "p.freeze()\n\tfor need", "for need"},
+	{"a surplus worker takes", core + "settle.go", "starved || p.workers() > p.most", "starved"},
+	{"the coldest worker is woken", core + "settle.go", "p.idle.remove(p.idle.last)", "p.idle.remove(p.idle.first)"},
+	{"a departing submitter keeps its wake-up", core + "room.go", "} else {\n\t\tp.admitting = false", "} else if woken {\n\t\tp.admitting = false"},
+	{"a failed Spawn is not rolled back", core + "workers.go", "p.retire(w)\n\tif p.workers() == 0", "p.become(w, retired)\n\tif p.workers() == 0"},
+	{"a worker being spawned is counted twice", core + "room.go", "usable-p.busy-p.reserved", "usable-p.busy"},
+	{"no replacement after Goexit", core + "workers.go", "started == 0 && p.workers() < p.most", "started < 0"},
+	{"termination does not wait for OnShutdown", core + "lifecycle.go", "p.holds > 0 || ", ""},
+	{"a future completes before its worker is free", core + "run.go", "\tw.ended = false\n", "\tw.ended = false\n\tif x.timers == nil {\nw.Flush()\n}\n"},
+	{"a taken tombstone stays counted", core + "worker.go", "\t\tx.tombstones--\n", ""},
+	{"a task starts although its context has ended", core + "run.go", "!from.detached && job.parent.Err() != nil", "false"},
+	{"a canceled task stays referenced", core + "job.go", "j.forgetTask()\n\tx.counts", "x.counts"},
+	{"a group misses a cancellation", core + "group.go", "if g.ctx.Err() != nil { //", "if false { //"},
+	{"Map sleeps without a last look", core + "stream.go", "!ready() && !b.parker", "!b.parker"},
+
+	{"weak compare-and-swap: claim", core + "cursors.go", "return c.tail.CompareAndSwap(uint64(tail), uint64(tail+Cursor(n)*(step-1)))",
+		"if c.Tail() != tail {\nreturn false\n}\nc.tail.Store(uint64(tail + Cursor(n)*(step-1)))\nreturn true"},
+	{"weak compare-and-swap: take", core + "cursors.go", "return c.head.CompareAndSwap(uint64(head), uint64(head+step))",
+		"if c.Head() != head {\nreturn false\n}\nc.head.Store(uint64(head + step))\nreturn true"},
+	{"weak compare-and-swap: phase", "internal/cell/state.go", "return s.phase.CompareAndSwap(uint32(from), uint32(to))",
+		"if s.Phase() != from {\nreturn false\n}\ns.phase.Store(uint32(to))\nreturn true"},
+	{"a waiter misses a completion", "internal/cell/state.go", "if s.Phase().Final() {\n\t\tx.closeDone()\n\t}\n\treturn x.done", "return x.done"},
+	{"a new ring reuses the old positions", core + "cursors.go", "c.Tail().position() + step", "c.Head().position()"},
+
+	{"the tag is stored before the task", ring, "if !j.Tracked() {\n\t\ts.task = task\n\t}\n\ts.tag.Store(at.Tag())", "s.tag.Store(at.Tag())\nif !j.Tracked() {\ns.task = task\n}"},
+	{"a slot is given back before it is read", ring, "\tvar none Task\n", "\tvar none Task\nif !singleConsumer {\ns.tag.Store(0)\n}\n"},
+	{"a copy does not wait for a claimed slot", ring, "for r.slots[i].tag.Load() != at.Tag() {", "for false {"},
+	{"a submitter laps a stalled taker", ring, "singleConsumer || r.slots[i].tag.Load() == 0", "true"},
+	{"eviction laps the single consumer", ring, "\t\tq.ends.Pin()\n", ""},
+	{"priority ties lose their order", "templates/queue_heap.go", "a.arrival < b.arrival", "a.arrival > b.arrival"},
+	{"a cascade reverses equal times", "templates/queue_wheel.go", "q.file(t, true)", "q.file(t, false)"},
+	{"a timer ignores the wall clock", "templates/queue_wheel.go", "if !t.Early() {", "if true {"},
+	{"an earlier timer leaves the alarm alone", core + "admit.go", "x.alarmAt <= e.Job.at", "x.alarmAt != Never"},
+}
