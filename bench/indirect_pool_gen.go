@@ -186,7 +186,7 @@ func (p *indirectPool) Reconfigure(edit func(*indirectPoolConfig)) error {
 	})
 }
 
-// indirectPoolConfig returns the current config.
+// Config returns the current config.
 func (p *indirectPool) Config() indirectPoolConfig { return indirectPoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -180,7 +180,7 @@ func (p *largePool) Reconfigure(edit func(*largePoolConfig)) error {
 	})
 }
 
-// largePoolConfig returns the current config.
+// Config returns the current config.
 func (p *largePool) Config() largePoolConfig { return largePoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -180,7 +180,7 @@ func (p *linePool) Reconfigure(edit func(*linePoolConfig)) error {
 	})
 }
 
-// linePoolConfig returns the current config.
+// Config returns the current config.
 func (p *linePool) Config() linePoolConfig { return linePoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -186,7 +186,7 @@ func (p *methodPool) Reconfigure(edit func(*methodPoolConfig)) error {
 	})
 }
 
-// methodPoolConfig returns the current config.
+// Config returns the current config.
 func (p *methodPool) Config() methodPoolConfig { return methodPoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -180,7 +180,7 @@ func (p *pointerPool) Reconfigure(edit func(*pointerPoolConfig)) error {
 	})
 }
 
-// pointerPoolConfig returns the current config.
+// Config returns the current config.
 func (p *pointerPool) Config() pointerPoolConfig { return pointerPoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

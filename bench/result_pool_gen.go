@@ -180,7 +180,7 @@ func (p *resultPool) Reconfigure(edit func(*resultPoolConfig)) error {
 	})
 }
 
-// resultPoolConfig returns the current config.
+// Config returns the current config.
 func (p *resultPool) Config() resultPoolConfig { return resultPoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

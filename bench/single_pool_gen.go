@@ -177,7 +177,7 @@ func (p *singlePool) Reconfigure(edit func(*singlePoolConfig)) error {
 	})
 }
 
-// singlePoolConfig returns the current config.
+// Config returns the current config.
 func (p *singlePool) Config() singlePoolConfig { return singlePoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

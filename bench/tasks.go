@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -86,11 +87,12 @@ func split(n, submitters int, submit func(from, to int)) {
 // burn uses the processor for a number of steps that cannot overlap.
 //
 //go:noinline
-func burn(steps int) (x uint64) {
+func burn(steps int) {
+	var x uint64
 	for range steps {
 		x = x*x + 1
 	}
-	return x
+	runtime.KeepAlive(x)
 }
 
 var stepsPerMicrosecond = sync.OnceValue(func() int {

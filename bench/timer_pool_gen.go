@@ -190,7 +190,7 @@ func (p *timerPool) Reconfigure(edit func(*timerPoolConfig)) error {
 	})
 }
 
-// timerPoolConfig returns the current config.
+// Config returns the current config.
 func (p *timerPool) Config() timerPoolConfig { return timerPoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

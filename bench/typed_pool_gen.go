@@ -180,7 +180,7 @@ func (p *typedPool) Reconfigure(edit func(*typedPoolConfig)) error {
 	})
 }
 
-// typedPoolConfig returns the current config.
+// Config returns the current config.
 func (p *typedPool) Config() typedPoolConfig { return typedPoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -10,6 +10,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/poolgen/poolgen/executor"
 )
 
@@ -171,7 +173,8 @@ var mapRows = []row{
 			return nil
 		})
 		first := e.quick()
-		for range e.Map(background, endless(&read, func() *Task { return map[bool]*Task{true: first, false: slow}[read.Load() == 1] })) {
+		for _, err := range e.Map(background, endless(&read, func() *Task { return map[bool]*Task{true: first, false: slow}[read.Load() == 1] })) {
+			e.NoError(err)
 			synctest.Wait()
 			e.Positive(running.Load())
 			break
@@ -198,11 +201,12 @@ var mapRows = []row{
 	{"MAP-5", func(e *env) {
 		e.roomy(1)
 		start := time.Now()
-		for range e.Map(background, func(yield func(*Task) bool) {
+		for _, err := range e.Map(background, func(yield func(*Task) bool) {
 			for i := 0; i < 2 && yield(e.sleeping(ms)); i++ {
 				time.Sleep(time.Second)
 			}
 		}) {
+			e.NoError(err)
 			e.note("%v", time.Since(start))
 		}
 		e.Equal([]string{"1ms", "1.001s"}, e.noted())
@@ -279,7 +283,7 @@ var groupRows = []row{
 	// A hook can wait for whoever waits for the pool's last group.
 	{"GROUP-6", func(e *env) {
 		var waiter <-chan error
-		e.roomy(1, func(c *Config) { c.OnTerminated = func() { <-waiter } })
+		e.roomy(1, func(c *Config) { c.OnTerminated = func() { assert.NoError(e.t, <-waiter) } })
 		g := e.Group(background)
 		e.NoError(g.Go(e.sleeping(ms)))
 		waiter = async(g.Wait)

@@ -78,7 +78,7 @@ var rejectionRows = []row{
 	}},
 	{"REJ-7", func(e *env) {
 		var reasons []error
-		var answer error = errTask
+		answer := errTask
 		e.saturated(e.when(executor.Block), func(c *Config) {
 			c.OnReject = func(_ context.Context, task *Task, reason error) error {
 				reasons = append(reasons, reason, e.TryExecute(task))

@@ -30,12 +30,14 @@ func normalize(content []byte) []byte {
 	return bytes.ReplaceAll(bytes.TrimPrefix(content, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 }
 
-// isGenerated recognizes poolgen's output, even if it was cut off inside its first line.
+// isGenerated recognizes poolgen's output, even if it was cut off inside its first line or a merge left a conflict above that.
 func isGenerated(name string, content []byte) bool {
 	if !strings.HasSuffix(name, fileSuffix) && !strings.HasSuffix(name, testFileSuffix) {
 		return false
 	}
-	content = normalize(content)
+	if content = normalize(content); bytes.HasPrefix(content, []byte("<<<<<<<")) {
+		return bytes.Contains(content, []byte("\n"+header))
+	}
 	return bytes.HasPrefix(content, []byte(header)) || strings.HasPrefix(header, string(content))
 }
 

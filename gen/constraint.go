@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/build"
 	"go/build/constraint"
+	"go/types"
 	"io"
 	"path/filepath"
 	"slices"
@@ -85,20 +86,41 @@ func (pkg *userPackage) constraintOf(name string) (either constraint.Expr) {
 }
 
 func declares(file *ast.File, name string) bool {
-	typeName, method, isMethod := strings.Cut(name, ".")
-	if !isMethod {
-		return slices.ContainsFunc(topLevelNames(file), func(id *ast.Ident) bool { return id.Name == name })
-	}
-	return slices.ContainsFunc(file.Decls, func(decl ast.Decl) bool {
+	return funcDecl(file, name) != nil || slices.ContainsFunc(topLevelNames(file), func(id *ast.Ident) bool { return id.Name == name })
+}
+
+// funcDecl returns the file's declaration of a function or Type.method, or nil.
+func funcDecl(file *ast.File, name string) *ast.FuncDecl {
+	for _, decl := range file.Decls {
 		f, ok := decl.(*ast.FuncDecl)
-		if !ok || f.Recv.NumFields() != 1 || f.Name.Name != method {
-			return false
+		if !ok {
+			continue
 		}
-		receiver := f.Recv.List[0].Type
-		if star, ok := receiver.(*ast.StarExpr); ok {
-			receiver = star.X
+		declared := f.Name.Name
+		if f.Recv.NumFields() == 1 {
+			declared = strings.TrimPrefix(types.ExprString(f.Recv.List[0].Type), "*") + "." + declared
 		}
-		id, ok := receiver.(*ast.Ident)
-		return ok && id.Name == typeName
-	})
+		if declared == name {
+			return f
+		}
+	}
+	return nil
+}
+
+// hasOneSignature reports whether every platform's declaration spells the same types.
+func (pkg *userPackage) hasOneSignature(name string) bool {
+	spellings := map[string]bool{}
+	for _, file := range pkg.files {
+		if f := funcDecl(file, name); f != nil {
+			spellings[spell(f.Type.Params)+"->"+spell(f.Type.Results)] = true
+		}
+	}
+	return len(spellings) <= 1
+}
+
+func spell(fields *ast.FieldList) (text string) {
+	for i := 0; fields != nil && i < len(fields.List); i++ {
+		text += strings.Repeat(types.ExprString(fields.List[i].Type)+",", max(len(fields.List[i].Names), 1))
+	}
+	return text
 }

@@ -20,6 +20,8 @@ type handler struct {
 	fails    bool       // it returns an error
 }
 
+var errorType = types.Universe.Lookup("error").Type()
+
 const handlerShape = "func([context.Context,] T) [R] [error]"
 
 // lookup finds a function, or a method with the receiver type that it needs.
@@ -55,6 +57,8 @@ func (pkg *userPackage) lookup(name string) (f *types.Func, receiver types.Type,
 		return nil, nil, errors.New("is generic; wrap one instance of it in a plain function")
 	case strings.Contains(f.Signature().String(), "invalid type"):
 		return nil, nil, fmt.Errorf("has a signature that does not compile%s", pkg.problemNear(f))
+	case !pkg.hasOneSignature(name):
+		return nil, nil, errors.New("has different signatures on different platforms; give the types that differ a name")
 	}
 	return f, receiver, nil
 }
@@ -71,10 +75,10 @@ func (pkg *userPackage) suggest(name string) string {
 			}
 		}
 	}
-	if names == nil {
-		return ""
+	if i := slices.IndexFunc(names, func(method string) bool { return strings.HasSuffix(method, "."+name) }); i >= 0 {
+		name = names[i]
 	}
-	return "; did you mean " + spec.Nearest(name, names) + "?"
+	return spec.Suggest(name, names)
 }
 
 // problemNear returns the type error in f's declaration or, failing that, the first of an import.
@@ -84,7 +88,7 @@ func (pkg *userPackage) problemNear(f *types.Func) string {
 		i = slices.IndexFunc(pkg.problems, func(e types.Error) bool { return strings.Contains(e.Msg, "could not import") })
 	}
 	if len(pkg.problems) == 0 {
-		return ""
+		return "; if it names a C type, declare a Go type for that"
 	}
 	return ": " + strings.Join(strings.Fields(pkg.problems[max(i, 0)].Error()), " ")
 }
@@ -111,6 +115,12 @@ func (pkg *userPackage) handler(name string) (h handler, err error) {
 	if h.fails = len(results) > 0 && isError(results[len(results)-1].Type()); h.fails {
 		results = results[:len(results)-1]
 	}
+	if len(params) == 0 {
+		return h, fmt.Errorf("has no parameter for the task; it must be a %s", handlerShape)
+	}
+	if last := len(results) - 1; last >= 0 && !h.fails && types.AssignableTo(results[last].Type(), errorType) {
+		return h, fmt.Errorf("returns %s, whose failures the pool would take for results; return error instead", pkg.describe(results[last].Type()))
+	}
 	if len(params) != 1 || len(results) > 1 || f.Signature().Variadic() {
 		return h, fmt.Errorf("is a %s; it must be a %s", pkg.describe(f.Signature()), handlerShape)
 	}
@@ -134,7 +144,7 @@ func (pkg *userPackage) checkOrder(name string, task types.Type) error {
 }
 
 func isContext(t types.Type) bool { return types.Unalias(t).String() == "context.Context" }
-func isError(t types.Type) bool   { return types.Identical(t, types.Universe.Lookup("error").Type()) }
+func isError(t types.Type) bool   { return types.Identical(t, errorType) }
 
 // refusesNil reports whether a nil of this type is a mistake. A nil slice or map is just an empty one.
 func refusesNil(t types.Type) bool {

@@ -100,10 +100,12 @@ func (t *template) cut(source string, offsets *token.File, file *ast.File, pkg *
 				return false
 			}
 		case *ast.FuncDecl:
-			body = n.Body
+			if body = n.Body; n.Recv != nil && n.Doc != nil {
+				members[n.Doc.List[0]] = true
+			}
 		case *ast.Comment:
 			// A doc comment opens with the name that it describes.
-			if word, _, _ := strings.Cut(strings.TrimPrefix(n.Text, "// "), " "); n.Pos() > done && pkg.Scope().Lookup(word) != nil {
+			if word, _, _ := strings.Cut(strings.TrimPrefix(n.Text, "// "), " "); n.Pos() > done && !members[n] && pkg.Scope().Lookup(word) != nil {
 				replace(&ast.Ident{NamePos: n.Pos() + token.Pos(len("// ")), Name: word}, word, "")
 			}
 		case *ast.KeyValueExpr:

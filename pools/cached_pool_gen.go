@@ -176,7 +176,7 @@ func (p *CachedPool) Reconfigure(edit func(*CachedPoolConfig)) error {
 	})
 }
 
-// CachedPoolConfig returns the current config.
+// Config returns the current config.
 func (p *CachedPool) Config() CachedPoolConfig { return cachedPoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -184,7 +184,7 @@ func (p *ElasticPool) Reconfigure(edit func(*ElasticPoolConfig)) error {
 	})
 }
 
-// ElasticPoolConfig returns the current config.
+// Config returns the current config.
 func (p *ElasticPool) Config() ElasticPoolConfig { return elasticPoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -180,7 +180,7 @@ func (p *FixedPool) Reconfigure(edit func(*FixedPoolConfig)) error {
 	})
 }
 
-// FixedPoolConfig returns the current config.
+// Config returns the current config.
 func (p *FixedPool) Config() FixedPoolConfig { return fixedPoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -191,7 +191,7 @@ func (p *ScheduledPool) Reconfigure(edit func(*ScheduledPoolConfig)) error {
 	})
 }
 
-// ScheduledPoolConfig returns the current config.
+// Config returns the current config.
 func (p *ScheduledPool) Config() ScheduledPoolConfig {
 	return scheduledPoolConfigFromCore(p.x.Config())
 }

@@ -177,7 +177,7 @@ func (p *SinglePool) Reconfigure(edit func(*SinglePoolConfig)) error {
 	})
 }
 
-// SinglePoolConfig returns the current config.
+// Config returns the current config.
 func (p *SinglePool) Config() SinglePoolConfig { return singlePoolConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -15,6 +15,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
 	"golang.org/x/tools/go/packages"
@@ -49,7 +51,7 @@ func main() {
 		printVersion()
 	case *schema:
 		err = printSchema()
-	case flag.Arg(0) == "init" && (flag.NArg() > 1 || *check):
+	case flag.Arg(0) == "init" && (flag.NArg() > 1 || *check), slices.ContainsFunc(flag.Args(), isFlag):
 		flag.Usage()
 		os.Exit(2)
 	case flag.Arg(0) == "init":
@@ -61,6 +63,9 @@ func main() {
 		log.Fatal(err)
 	}
 }
+
+// isFlag finds a flag that comes after a package, where the flag package does not look.
+func isFlag(arg string) bool { return strings.HasPrefix(arg, "-") }
 
 func printVersion() {
 	if info, ok := debug.ReadBuildInfo(); ok {
@@ -115,7 +120,7 @@ func directories(patterns []string) (dirs []string, err error) {
 	}
 	for _, pkg := range matched {
 		if pkg.Dir == "" && pkg.Errors != nil {
-			return nil, fmt.Errorf("poolgen: %s: %s", pkg.ID, pkg.Errors[0].Msg)
+			return nil, fmt.Errorf("poolgen: %s is not a package (see poolgen -h): %s", pkg.ID, pkg.Errors[0].Msg)
 		}
 		if _, err := gen.FindSpec(pkg.Dir); errors.Is(err, gen.ErrNoSpec) || pkg.Module != nil && !pkg.Module.Main {
 			continue

@@ -67,7 +67,7 @@ func main() {
 	}
 	files, bytes, err := measure(context.Background(), os.DirFS(os.Args[1]), 8)
 	if err != nil {
-		log.Fatal(err)
+		log.Fatalf("in %s: %v", os.Args[1], err)
 	}
 	fmt.Println(files, "files,", bytes, "bytes")
 }

@@ -186,7 +186,7 @@ func (p *walker) Reconfigure(edit func(*walkerConfig)) error {
 	})
 }
 
-// walkerConfig returns the current config.
+// Config returns the current config.
 func (p *walker) Config() walkerConfig { return walkerConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

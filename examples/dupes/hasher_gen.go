@@ -187,7 +187,7 @@ func (p *hasher) Reconfigure(edit func(*hasherConfig)) error {
 	})
 }
 
-// hasherConfig returns the current config.
+// Config returns the current config.
 func (p *hasher) Config() hasherConfig { return hasherConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

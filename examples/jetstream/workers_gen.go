@@ -187,7 +187,7 @@ func (p *workers) Reconfigure(edit func(*workersConfig)) error {
 	})
 }
 
-// workersConfig returns the current config.
+// Config returns the current config.
 func (p *workers) Config() workersConfig { return workersConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -197,7 +197,7 @@ func (p *deliveries) Reconfigure(edit func(*deliveriesConfig)) error {
 	})
 }
 
-// deliveriesConfig returns the current config.
+// Config returns the current config.
 func (p *deliveries) Config() deliveriesConfig { return deliveriesConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

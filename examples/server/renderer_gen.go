@@ -190,7 +190,7 @@ func (p *renderer) Reconfigure(edit func(*rendererConfig)) error {
 	})
 }
 
-// rendererConfig returns the current config.
+// Config returns the current config.
 func (p *renderer) Config() rendererConfig { return rendererConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

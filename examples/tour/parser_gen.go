@@ -180,7 +180,7 @@ func (p *Parser) Reconfigure(edit func(*ParserConfig)) error {
 	})
 }
 
-// ParserConfig returns the current config.
+// Config returns the current config.
 func (p *Parser) Config() ParserConfig { return parserConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

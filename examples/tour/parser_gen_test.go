@@ -199,7 +199,7 @@ func (p *parserTwin) Reconfigure(edit func(*parserTwinConfig)) error {
 	})
 }
 
-// parserTwinConfig returns the current config.
+// Config returns the current config.
 func (p *parserTwin) Config() parserTwinConfig { return parserTwinConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

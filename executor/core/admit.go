@@ -47,7 +47,8 @@ func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n 
 	}
 
 	err := x.enqueue(ctx, e, policy, n)
-	switch err { //nolint:errorlint // these four come unwrapped
+	//nolint:errorlint // these four come unwrapped
+	switch err {
 	case errRunOnCaller:
 		x.runOnCaller(ctx, e)
 		return nil
@@ -159,7 +160,8 @@ func (x *Executor[T, R]) handOver(w *Worker[T, R], e Entry[T, R]) error {
 
 // conclude counts the outcome of a submit, and unlocks.
 func (x *Executor[T, R]) conclude(err error) error {
-	switch err { //nolint:errorlint // they come unwrapped
+	//nolint:errorlint // they come unwrapped
+	switch err {
 	case nil:
 		x.counts.Accepted++
 	case errDropped:

@@ -11,6 +11,9 @@ import (
 // context returns what the job's handler gets. It is a second type over the
 // job's own allocation, so that it costs nothing until it is used.
 func (j *Job[T, R]) context() context.Context {
+	if j.origin.context != nil {
+		return j.origin.context
+	}
 	if j.origin.detached {
 		return (*detachedContext[T, R])(j)
 	}

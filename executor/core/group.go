@@ -58,7 +58,8 @@ func (g *group[T, R]) add(task T, wait bool) (err error) {
 	job := x.newJob(g.ctx, &g.origin, task)
 	err = errGoexit // unless Spawn returns
 	defer func() {
-		switch err { //nolint:errorlint // only the pool's own ErrFull is harmless, and that comes unwrapped
+		//nolint:errorlint // only the pool's own ErrFull is harmless, and that comes unwrapped
+		switch err {
 		case nil:
 			g.track(job)
 		case executor.ErrFull:

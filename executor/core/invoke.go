@@ -44,7 +44,14 @@ func (x *Executor[T, R]) submitAll(ctx context.Context, from *origin[T, R], task
 
 // submitWaiting waits for room; if the job's parent ends first, that is a cancellation.
 func (x *Executor[T, R]) submitWaiting(job *Job[T, R]) error {
-	err := x.submit(job, Waiting)
+	if job.parent.Err() != nil {
+		return canceledBy(job.parent)
+	}
+	return x.offerWaiting(job)
+}
+
+func (x *Executor[T, R]) offerWaiting(job *Job[T, R]) error {
+	err := x.offer(job.parent, Entry[T, R]{job.task, job}, Waiting)
 	if err != nil && job.parent.Err() != nil {
 		return canceledBy(job.parent)
 	}
@@ -74,7 +81,7 @@ func (x *Executor[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]*executor.
 			abortAll(jobs, canceledBy(ctx))
 		}
 		if err == nil && job.state.Phase() == cell.Aborted && ctx.Err() != nil {
-			err = ended(ctx)
+			err = canceledBy(ctx)
 		}
 		futures[i] = job.future()
 	}

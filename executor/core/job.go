@@ -16,6 +16,7 @@ type origin[T, R any] struct {
 	detached bool             // the parent context gives values, but no cancellation
 	shared   bool             // the job is only a context, for any number of tasks
 	strict   bool             // a result that comes after the parent has ended is ignored
+	context  context.Context  // if set, what the handlers get
 	ended    func(*Job[T, R]) // if set, called unlocked when a job has ended
 	err      error            // of the one job that Call makes
 }
@@ -41,6 +42,15 @@ func (j *Job[T, R]) init(parent context.Context, from *origin[T, R], task T) *Jo
 	j.parent, j.origin, j.task = parent, from, task
 	j.cell.Bind(j)
 	return j
+}
+
+// reuse readies a job that has ended for another task, unless somebody had to wait for it or it failed.
+func (j *Job[T, R]) reuse(task T) bool {
+	if !j.state.Reset() {
+		return false
+	}
+	j.task, j.at = task, 0
+	return true
 }
 
 func (j *Job[T, R]) future() *executor.Future[R] { return (*executor.Future[R])(&j.cell) }

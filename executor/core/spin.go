@@ -4,9 +4,9 @@ import "github.com/poolgen/poolgen/internal/rt"
 
 // Lengths of spins, in cycles.
 const (
-	backoffCycles = 4000 // after a lost compare-and-swap
-	maxLinger     = 4000 // for submitters to get ahead of a worker
-	lingerPerSlot = 16   // about what a submitter needs to fill one
+	backoffCycles = 4000  // after a lost compare-and-swap
+	maxLinger     = 16000 // for submitters to get ahead of a worker
+	lingerPerSlot = 16    // about what a submitter needs to fill one
 )
 
 // lingerFor is short for a small queue, which would fill and stall its submitters.

@@ -18,6 +18,7 @@ const maxMapWindow = 8192
 type stream[T, R any] struct {
 	origin origin[T, R]
 	ctx    context.Context
+	whole  Job[T, R] // gives every handler its context, so that the other jobs can be used again
 
 	// The feeder stores each job once it is admitted, and the consumer clears
 	// it once it has ended. A nil slot is the feeder's to fill.
@@ -80,6 +81,7 @@ func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield
 		window: make([]atomic.Pointer[Job[T, R]], 1<<bits.Len(uint(min(max(2*most, minMapWindow), maxMapWindow)-1))),
 		fed:    make(chan struct{}),
 	}
+	s.origin.context = s.whole.init(ctx, &s.origin, *new(T)).context()
 	s.feeder.parker, s.consumer.parker = rt.NewParker(), rt.NewParker()
 	unwatch := context.AfterFunc(ctx, func() { s.each((*Job[T, R]).expire) })
 	rt.Go(func() { s.feed(tasks) })
@@ -92,6 +94,7 @@ func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield
 		cancel(executor.ErrCanceled)
 		rt.Await(s.fed, nil)
 		s.each(func(job *Job[T, R]) { job.state.Wait(nil) })
+		s.whole.refuse(executor.ErrCanceled)
 	}()
 	finished = s.consume(yield)
 }
@@ -113,6 +116,7 @@ func (s *stream[T, R]) feed(tasks iter.Seq[T]) {
 	defer close(s.fed)
 	x, abort := s.origin.x, s.ctx.Done()
 	var slab slab[T, R]
+	var jobs []*Job[T, R] // the last in each slot
 	var next uint
 	guard(func() {
 		for task := range tasks {
@@ -121,10 +125,22 @@ func (s *stream[T, R]) feed(tasks iter.Seq[T]) {
 				s.err = ended(s.ctx)
 				return
 			}
-			job := slab.newJob(s.ctx, &s.origin, task, int(min(next, maxMapWindow))+1)
+			// If the watcher still holds the slot's last job, the context has ended by now.
+			if s.ctx.Err() != nil {
+				s.err = ended(s.ctx)
+				return
+			}
+			i := int(next) & (len(s.window) - 1)
+			if i == len(jobs) {
+				jobs = append(jobs, nil)
+			}
+			if jobs[i] == nil || !jobs[i].reuse(task) {
+				jobs[i] = slab.newJob(s.ctx, &s.origin, task, len(jobs))
+			}
+			job := jobs[i]
 			if err := x.check(s.ctx, task); err != nil {
 				job.refuse(err)
-			} else if s.err = x.submitWaiting(job); s.err != nil {
+			} else if s.err = x.offerWaiting(job); s.err != nil {
 				return
 			}
 			slot.Store(job)
@@ -170,7 +186,7 @@ func (s *stream[T, R]) consume(yield func(R, error) bool) bool {
 			s.feeder.ring()
 		}
 		result, err := job.cell.Get(s.ctx)
-		job.cell.Set(none) // its slab outlives it
+		job.cell.Set(none) // the job outlives its task
 		if !yield(result, err) {
 			return false
 		}

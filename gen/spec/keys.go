@@ -83,12 +83,17 @@ func indexOf(word string, choices []string) int {
 	return slices.IndexFunc(choices, func(choice string) bool { return fold(choice) == word })
 }
 
-// Nearest returns the choice that is closest to word in spelling.
-func Nearest(word string, choices []string) string {
+// Suggest returns a question that names the choice nearest to word in spelling,
+// or nothing if none is near enough to be what was meant.
+func Suggest(word string, choices []string) string {
 	word = fold(clip(word))
-	return slices.MinFunc(choices, func(a, b string) int {
-		return levenshtein.ComputeDistance(word, fold(a)) - levenshtein.ComputeDistance(word, fold(b))
-	})
+	suggestion, least := "", max(len(word)/3, 2)+1
+	for _, choice := range choices {
+		if d := levenshtein.ComputeDistance(word, fold(choice)); d < min(least, len(word)-1, len(choice)-1) || d == 0 {
+			suggestion, least = "; did you mean "+choice+"?", d
+		}
+	}
+	return suggestion
 }
 
 // clip keeps a message short whatever the spec holds.
@@ -103,7 +108,7 @@ func oneOf(choices []string, set func(*Pool, int)) value {
 	return value{func(p *Pool, text string) error {
 		i := indexOf(text, choices)
 		if i < 0 {
-			return fmt.Errorf("is not one of %s; did you mean %s?", strings.Join(choices, ", "), Nearest(text, choices))
+			return fmt.Errorf("is not one of %s%s", strings.Join(choices, ", "), Suggest(text, choices))
 		}
 		set(p, i)
 		return nil

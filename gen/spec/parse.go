@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"go/token"
 	"strings"
 
@@ -104,7 +105,8 @@ var keyNames = func() (names []string) {
 func (r *parser) set(p *Pool, given pair) {
 	i := indexOf(given.key.Value, keyNames)
 	if i < 0 {
-		r.fault(given.key, "unknown key %q; did you mean %s?", clip(given.key.Value), Nearest(given.key.Value, keyNames))
+		hint := cmp.Or(Suggest(given.key.Value, keyNames), "; the keys are "+strings.Join(keyNames, ", "))
+		r.fault(given.key, "unknown key %q%s", clip(given.key.Value), hint)
 		return
 	}
 	k, text := keys[i], strings.TrimSpace(given.value.Value)

@@ -31,6 +31,7 @@ func TestRefusals(t *testing.T) {
 		"pools: &a [*a]":                    "once its aliases are written out",
 		bomb + "pools: [*a59]":              "once its aliases are written out",
 		strings.Repeat("#", MaxBytes+1):     "larger than 1 MiB",
+		pool + "type: fixed}":               `unknown key "type"; the keys are name, kind`,
 		pool + "queue: 010}":                "no sign, separator or leading zero",
 		pool + "queue: '1,024'}":            "no sign, separator or leading zero",
 		pool + "queue: 1.024}":              "no sign, separator or leading zero",

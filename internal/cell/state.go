@@ -83,6 +83,10 @@ func (s *State) Phase() Phase { return Phase(s.phase.Load()) }
 // it. After a step to a final phase the caller owes a Notify.
 func (s *State) Move(from, to Phase) bool { return s.phase.CompareAndSwap(uint32(from), uint32(to)) }
 
+// Reset queues a plainly successful task's state again, for an owner that has
+// given it to nobody. The last finisher may yet call Wake or Notify, harmlessly.
+func (s *State) Reset() bool { return s.extra.Load() == nil && s.Move(Succeeded, Queued) }
+
 // Finish is Move for any final phase; err is for Failed and Aborted.
 func (s *State) Finish(from, to Phase, err error) bool {
 	if err == nil {
@@ -115,7 +119,7 @@ func (s *State) Err() error {
 
 // Wake wakes the waiters of a task that has ended.
 func (s *State) Wake() {
-	if x := s.extra.Load(); x != nil {
+	if x := s.extra.Load(); x != nil && s.Phase().Final() {
 		x.mu.Lock()
 		x.closeDone()
 		x.mu.Unlock()
@@ -124,7 +128,7 @@ func (s *State) Wake() {
 
 // Notify is Wake, and runs the cleanups. One may call into a user's context, so no lock may be held.
 func (s *State) Notify() {
-	if x := s.extra.Load(); x != nil {
+	if x := s.extra.Load(); x != nil && s.Phase().Final() {
 		x.notify()
 	}
 }

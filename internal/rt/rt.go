@@ -21,7 +21,7 @@ func Multicore() bool { return runtime.GOMAXPROCS(0) > 1 }
 //
 //go:noinline
 func Spin(n int) {
-	for range n { //nolint:revive // the empty loop is the delay
+	for range n {
 	}
 }
 

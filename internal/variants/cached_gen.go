@@ -183,7 +183,7 @@ func (p *cached) Reconfigure(edit func(*cachedConfig)) error {
 	})
 }
 
-// cachedConfig returns the current config.
+// Config returns the current config.
 func (p *cached) Config() cachedConfig { return cachedConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -187,7 +187,7 @@ func (p *eager) Reconfigure(edit func(*eagerConfig)) error {
 	})
 }
 
-// eagerConfig returns the current config.
+// Config returns the current config.
 func (p *eager) Config() eagerConfig { return eagerConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

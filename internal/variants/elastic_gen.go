@@ -187,7 +187,7 @@ func (p *elastic) Reconfigure(edit func(*elasticConfig)) error {
 	})
 }
 
-// elasticConfig returns the current config.
+// Config returns the current config.
 func (p *elastic) Config() elasticConfig { return elasticConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

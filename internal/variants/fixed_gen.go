@@ -181,7 +181,7 @@ func (p *fixed) Reconfigure(edit func(*fixedConfig)) error {
 	})
 }
 
-// fixedConfig returns the current config.
+// Config returns the current config.
 func (p *fixed) Config() fixedConfig { return fixedConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

@@ -193,7 +193,7 @@ func (p *scheduled) Reconfigure(edit func(*scheduledConfig)) error {
 	})
 }
 
-// scheduledConfig returns the current config.
+// Config returns the current config.
 func (p *scheduled) Config() scheduledConfig { return scheduledConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

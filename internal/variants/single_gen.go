@@ -178,7 +178,7 @@ func (p *single) Reconfigure(edit func(*singleConfig)) error {
 	})
 }
 
-// singleConfig returns the current config.
+// Config returns the current config.
 func (p *single) Config() singleConfig { return singleConfigFromCore(p.x.Config()) }
 
 // Prestart starts up to n core workers and returns how many it started.

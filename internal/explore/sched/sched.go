@@ -176,11 +176,12 @@ func (r *run) pick(from *thread) *thread {
 		}
 	}
 	next := fallback
-	if len(options) > 1 && r.exploring {
+	switch {
+	case len(options) > 1 && r.exploring:
 		next = options[r.choose(len(options), options[0] == from)]
-	} else if len(options) > 0 {
+	case len(options) > 0:
 		next = options[0]
-	} else if next == nil {
+	case next == nil:
 		Failf("deadlock: %d goroutines are blocked for ever", len(r.threads))
 	}
 	if from != nil && next != from && r.trace != nil && r.exploring {
