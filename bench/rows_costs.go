@@ -2,6 +2,7 @@ package main
 
 import (
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -134,10 +135,11 @@ func cpuWhileIdle(start starter, n int) (percent float64) {
 		for id := range n {
 			submit(id)
 		}
+		debug.FreeOSMemory() // or the runtime does it in the background meanwhile
 		time.Sleep(20 * time.Millisecond)
 		before := cpuTime()
-		time.Sleep(200 * time.Millisecond)
-		percent = 100 * (cpuTime() - before) / float64(200*time.Millisecond)
+		time.Sleep(500 * time.Millisecond)
+		percent = 100 * (cpuTime() - before) / float64(500*time.Millisecond)
 		drain()
 	})
 	return percent

@@ -105,7 +105,7 @@ func concStream(n int) float64 {
 
 // reorderingChannels keeps a window of reply channels, and reuses them.
 func reorderingChannels(n int) float64 {
-	const window = 1024
+	const window = 4096 // as ours is, with this queue
 	return timed(n, func() {
 		requests, drain := channelPool(usual.workers, window, func(r request) { r.reply <- double(r.id) })
 		replies := make([]chan int, window)

@@ -154,7 +154,7 @@ var mapRows = []row{
 			e.NoError(err)
 			if yielded++; yielded%700 == 0 {
 				synctest.Wait()
-				e.LessOrEqual(read.Load()-yielded, int64(1025))
+				e.LessOrEqual(read.Load()-yielded, int64(128+1))
 			}
 			if yielded == 1400 {
 				break

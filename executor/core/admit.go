@@ -7,7 +7,6 @@ import (
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/ctl"
-	"github.com/poolgen/poolgen/internal/rt"
 )
 
 // Mode is how a submit meets a full pool.
@@ -181,16 +180,26 @@ func (x *Executor[T, R]) makeWay(policy executor.Policy) {
 	if x.ring == nil || x.capacity < 4*Stride {
 		return
 	}
-	switch room := x.room(); {
-	case room > 0 && room < Stride && x.multicore && policy == executor.Block:
+	if room := x.room(); room > 0 && room < Stride && x.multicore && policy == executor.Block {
 		// A small grant would soon bring the submitter back to pull at the head's cache line.
 		x.unlock()
 		Backoff()
 		x.lock()
-	case x.ring.size >= crowdedRing && x.ring.Cramped() && room > x.ring.size:
-		// The ring would grow. If submitters merely hold every processor, it need not.
-		x.unlock()
-		rt.Yield()
-		x.lock()
 	}
+	// A large ring need not grow if its workers are clearing it briskly, or only lack a processor.
+	const rounds, patience, brisk = 256, 2, 16
+	for round, slow := 0, 0; round < rounds && slow < patience && x.crowded(); round++ {
+		head := x.ring.Head()
+		x.unlock()
+		Yield()
+		Backoff()
+		x.lock()
+		if slow++; x.ring.Head().since(head) >= brisk {
+			slow = 0
+		}
+	}
+}
+
+func (p *pool) crowded() bool {
+	return p.ring.size >= crowdedRing && p.ring.Cramped() && p.room() > p.ring.size
 }

@@ -130,7 +130,7 @@ func (x *Executor[T, R]) InvokeAny(parent context.Context, tasks []T) (none R, e
 	mu.Unlock()
 	switch {
 	case won != nil:
-		return won.cell.Get(parent)
+		return won.cell.Result(&won.state)
 	case parent.Err() != nil:
 		return none, ended(parent)
 	default:

@@ -3,11 +3,10 @@ package core
 // The explorer replaces this file with one of tiny sizes, to reach wrap-around,
 // growth and sweeps within a few tasks.
 const (
-	minRing      = 32   // slots in a new ring
-	keptRing     = 256  // a ring up to this size is never trimmed
-	crowdedRing  = 8192 // from this size, a submitter yields before it grows the ring
-	minSweep     = 32   // tombstones worth a sweep
-	minMapWindow = 1024 // tasks that Map may run ahead of its consumer
+	minRing     = 32   // slots in a new ring
+	keptRing    = 256  // a ring up to this size is never trimmed
+	crowdedRing = 8192 // from this size, a submitter yields before it grows the ring
+	minSweep    = 32   // tombstones worth a sweep
 
 	// Stride is how many slots of a ring are fetched at a time.
 	Stride = 64

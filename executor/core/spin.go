@@ -21,5 +21,5 @@ func lingerFor(capacity, workers int, lazy bool) int {
 // for both than passing its cache line back and forth.
 func Backoff() { rt.Spin(backoffCycles) }
 
-// Yield is for a loop that waits for a submitter to fill the slot it has claimed.
+// Yield lets other goroutines run, such as a submitter that has yet to fill the slot it has claimed.
 func Yield() { rt.Yield() }

@@ -11,7 +11,16 @@ import (
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
-const maxMapWindow = 8192
+// window returns how far Map may run ahead of its loop: about as many tasks as
+// the config lets be unfinished, since each may hold a large result.
+func (s *Settings) window(kind Kind) int {
+	const largest, ifUnbounded = 8192, 1024
+	_, most, capacity := s.sizes(kind)
+	if capacity == executor.Unbounded {
+		capacity = ifUnbounded
+	}
+	return 1 << bits.Len(uint(min(max(2*most, capacity), largest)-1))
+}
 
 // stream is one run of Map. A feeder goroutine reads the input, so that a
 // finished result never waits for the next input to arrive.
@@ -24,8 +33,9 @@ type stream[T, R any] struct {
 	// it once it has ended. A nil slot is the feeder's to fill.
 	window []atomic.Pointer[Job[T, R]]
 
-	fed              chan struct{} // closed when the feeder has returned
-	err              error         // why it stopped early; read after fed
+	fed              chan struct{}   // closed when the feeder has returned
+	err              error           // why it stopped early; read after fed
+	_                [cacheLine]byte // workers read origin for every task
 	feeder, consumer bell
 }
 
@@ -73,12 +83,11 @@ func (x *Executor[T, R]) Map(parent context.Context, tasks iter.Seq[T]) iter.Seq
 }
 
 func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield func(R, error) bool) {
-	_, most, _ := x.config.Load().sizes(x.kind)
 	ctx, cancel := context.WithCancelCause(parent)
 	s := &stream[T, R]{
 		origin: origin[T, R]{x: x},
 		ctx:    ctx,
-		window: make([]atomic.Pointer[Job[T, R]], 1<<bits.Len(uint(min(max(2*most, minMapWindow), maxMapWindow)-1))),
+		window: make([]atomic.Pointer[Job[T, R]], x.config.Load().window(x.kind)),
 		fed:    make(chan struct{}),
 	}
 	s.origin.context = s.whole.init(ctx, &s.origin, *new(T)).context()
@@ -177,16 +186,16 @@ func (s *stream[T, R]) consume(yield func(R, error) bool) bool {
 				return true
 			}
 		}
-		if job == nil || !job.state.Wait(abort) || s.ctx.Err() != nil {
+		if job == nil || !job.state.Wait(abort) || rt.Closed(abort) {
 			yield(none, ended(s.ctx))
 			return false
 		}
+		result, err := job.cell.Result(&job.state)
+		job.cell.Set(none) // the job outlives its task
 		slot.Store(nil)
 		if next&(quarter-1) == 0 {
 			s.feeder.ring()
 		}
-		result, err := job.cell.Get(s.ctx)
-		job.cell.Set(none) // the job outlives its task
 		if !yield(result, err) {
 			return false
 		}

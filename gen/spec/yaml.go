@@ -50,7 +50,7 @@ func (r *parser) document(data []byte) (root *yaml.Node) {
 			if match := syntaxError.FindStringSubmatch(err.Error()); match != nil {
 				line, _ = strconv.Atoi(match[1])
 			}
-			r.fault(&yaml.Node{Line: line}, "not valid YAML: %s", syntaxError.ReplaceAllString(err.Error(), ""))
+			r.fault(&yaml.Node{Line: line}, "not valid YAML: %s (usual causes, here or just below: a tab, a non-breaking space, uneven indentation, an unquoted * or `)", syntaxError.ReplaceAllString(err.Error(), ""))
 			return nil
 		case isNull(doc.Content[0]):
 		case root != nil:

@@ -47,6 +47,11 @@ func (c *Cell[R]) Get(ctx context.Context) (value R, err error) {
 	if !state.Phase().Final() && !state.Wait(ctx.Done()) {
 		return value, ctx.Err()
 	}
+	return c.Result(state)
+}
+
+// Result returns the result of the cell's task, which has ended in this state.
+func (c *Cell[R]) Result(state *State) (value R, err error) {
 	switch state.Phase() {
 	case Succeeded:
 		return c.value, nil

@@ -34,6 +34,8 @@ var mutants = []mutant{
 	{"a canceled task stays referenced", core + "job.go", "j.forgetTask()\n\tx.counts", "x.counts"},
 	{"a group misses a cancellation", core + "group.go", "if g.ctx.Err() != nil { //", "if false { //"},
 	{"Map sleeps without a last look", core + "stream.go", "!ready() && !b.parker", "!b.parker"},
+	{"Map frees a slot before reading its result", core + "stream.go", "\t\tresult, err := job.cell.Result(&job.state)\n\t\tjob.cell.Set(none) // the job outlives its task\n\t\tslot.Store(nil)\n",
+		"slot.Store(nil)\nresult, err := job.cell.Result(&job.state)\n"},
 
 	{"weak compare-and-swap: claim", core + "cursors.go", "return c.tail.CompareAndSwap(uint64(tail), uint64(tail+Cursor(n)*(step-1)))",
 		"if c.Tail() != tail {\nreturn false\n}\nc.tail.Store(uint64(tail + Cursor(n)*(step-1)))\nreturn true"},

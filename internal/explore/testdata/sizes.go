@@ -5,7 +5,6 @@ const (
 	keptRing     = 4
 	crowdedRing  = 4
 	minSweep     = 1
-	minMapWindow = 2
 	Stride       = 2
 	CascadeStep  = 1
 )
