@@ -45,7 +45,7 @@ func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n 
 		policy = executor.Abort
 	}
 
-	err := x.enqueue(ctx, e, policy, n)
+	err := x.enqueue(ctx, e, policy, n, mode != NoWait)
 	//nolint:errorlint // these four come unwrapped
 	switch err {
 	case errRunOnCaller:
@@ -99,7 +99,7 @@ func (x *Executor[T, R]) stamped(ctx context.Context, e Entry[T, R]) *Job[T, R] 
 }
 
 // enqueue gives the entry to a worker or the queue, or applies the policy, and counts what it did.
-func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy executor.Policy, wanted need) error {
+func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy executor.Policy, wanted need, mayPause bool) error {
 	var abort <-chan struct{}
 	if policy == executor.Block {
 		abort = ctx.Done()
@@ -108,7 +108,9 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 	n, waited := wanted, false
 
 	x.lock()
-	x.makeWay(policy)
+	if mayPause {
+		x.makeWay(policy)
+	}
 	if x.timers != nil && n&notDue == 0 {
 		x.clock.last = max(x.clock.last, e.Job.at) // it is due, and settle should know
 	}

@@ -368,15 +368,6 @@ func (q *singleByRankQueue) descend(hole *int) {
 		// That is a grandchild, or a child that has none.
 		var next int
 		switch {
-		case 4*i+6 < n && !last && !q.careful: // nearly every step of a Pop
-			four := (*[4]singleByRankItem)(q.items[4*i+3:])
-			first := &four[0]
-			for k := 1; k < len(four); k++ {
-				if c := singleByRankOrder(four[k].entry.Task, first.entry.Task); c < 0 || c == 0 && four[k].arrival < first.arrival {
-					first, next = &four[k], k
-				}
-			}
-			next += 4*i + 3
 		case 4*i+5 < n:
 			next = q.best(4*i+3, 4*i+4, 4*i+7, last)
 		case 4*i+3 < n:
