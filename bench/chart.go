@@ -30,7 +30,7 @@ func drawChart(results []result) []byte {
 		svg = fmt.Appendf(svg, `<text x="%d" y="%d" text-anchor="end">%s</text><rect x="%d" y="%d" width="%.0f" height="14" fill="%s"/>`,
 			left-8, y+11, html.EscapeString(r.name), left, y, x(r.ratio()), colour)
 		svg = fmt.Appendf(svg, `<rect x="%.0f" y="%d" width="2" height="18"/><text x="%.0f" y="%d">%.2fx %s</text>`+"\n",
-			left+x(r.target), y-2, left+x(max(r.ratio(), r.target))+8, y+11, r.ratio(), html.EscapeString(r.best))
+			left+x(r.target), y-2, left+x(max(r.ratio(), r.target))+8, y+11, r.ratio(), html.EscapeString(r.Best))
 	}
 	return fmt.Appendf(svg, `<path d="M%.0f %dV%d" stroke="black" stroke-dasharray="3"/>`+"\n</svg>\n", left+x(1), top-4, height)
 }

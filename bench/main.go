@@ -2,10 +2,12 @@
 package main
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"log"
 	"os"
+	"os/exec"
 	"regexp"
 	"runtime"
 	"runtime/pprof"
@@ -19,31 +21,32 @@ func main() {
 	procs := flag.String("procs", defaultProcs(), "the GOMAXPROCS values; targets apply to the first")
 	rounds := flag.Int("rounds", 7, "measurements of each contender")
 	chart := flag.String("chart", "", "draw the headline rows in this SVG file")
-	profile := flag.String("cpuprofile", "", "profile our side alone into this file")
+	profile := flag.String("cpuprofile", "", "profile our side of one row into this file")
+	child := flag.String("child", "", "measure the one row of this name, and print JSON")
 	flag.Parse()
-	filter := must(regexp.Compile(*only))
-	if *profile != "" {
-		check(pprof.StartCPUProfile(must(os.Create(*profile))))
-		defer pprof.StopCPUProfile()
+	if *child != "" {
+		measureHere(*child, *rounds, *profile)
+		return
 	}
+	filter := must(regexp.Compile(*only))
 
 	fmt.Printf("%s %s/%s, %d CPUs; medians of %d; ~ marks a peer that a short trial ruled out\n\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
 	fmt.Print(tableHeader)
 	var results []result
 	for i, text := range strings.Split(*procs, ",") {
-		runtime.GOMAXPROCS(must(strconv.Atoi(text)))
-		for _, r := range slices.Concat(executeRows(), resultRows(), timerRows(), costRows(), waysInRows(), untunedRows(), realRows()) {
+		for _, r := range rows() {
 			if !filter.MatchString(r.name) || i > 0 && !r.headline {
 				continue
 			}
 			if i > 0 {
 				r.target = min(r.target, 1)
 			}
-			if *profile != "" {
-				r.peers = nil
-			}
-			result := r.measure(*rounds)
+			// A process each, because one row's goroutines would slow the collector for all later rows.
+			cmd := exec.Command(must(os.Executable()), append(os.Args[1:], "-child", r.name)...)
+			cmd.Env, cmd.Stderr = append(os.Environ(), "GOMAXPROCS="+text), os.Stderr
+			result := result{row: r, procs: must(strconv.Atoi(text))}
+			check(json.Unmarshal(must(cmd.Output()), &result.measurement))
 			fmt.Println(result)
 			results = append(results, result)
 		}
@@ -56,6 +59,21 @@ func main() {
 	if *chart != "" {
 		check(os.WriteFile(*chart, drawChart(results), 0o666))
 	}
+}
+
+func rows() []row {
+	return slices.Concat(executeRows(), resultRows(), timerRows(), costRows(), waysInRows(), untunedRows(), realRows())
+}
+
+func measureHere(name string, rounds int, profile string) {
+	all := rows()
+	r := all[slices.IndexFunc(all, func(r row) bool { return r.name == name })]
+	if profile != "" {
+		r.peers = nil
+		check(pprof.StartCPUProfile(must(os.Create(profile))))
+		defer pprof.StopCPUProfile()
+	}
+	check(json.NewEncoder(os.Stdout).Encode(r.measure(rounds)))
 }
 
 // defaultProcs adds the machine's own size where that is larger.

@@ -29,15 +29,19 @@ type row struct {
 	headline bool    // it also runs at the other GOMAXPROCS values, and is drawn
 }
 
+// measurement is what a row's own process reports.
+type measurement struct {
+	Figure, BestValue float64
+	Best              string
+	Low, High         float64 // the ratio's range over the rounds
+	Others            []string
+	Hop               float64
+}
+
 type result struct {
 	row
-	procs     int
-	figure    float64
-	best      string
-	bestValue float64
-	low, high float64 // the ratio's range over the rounds
-	hop       float64
-	others    []string
+	measurement
+	procs int
 }
 
 func quantile(values []float64, q float64) float64 {
@@ -74,14 +78,14 @@ func hop() float64 {
 	return float64(time.Since(start)) / (2 * trips)
 }
 
-// shortlist drops the peers that take over twice as long as the best at a tenth of the size.
+// shortlist drops the peers that take over twice as long as the best at a twentieth of the size.
 func (r row) shortlist() (kept []contender, dropped []string) {
 	if len(r.peers) <= 2 {
 		return r.peers, nil
 	}
 	trials := make([]float64, len(r.peers))
 	for i, peer := range r.peers {
-		trials[i] = min(sample(peer.run, r.n/10), sample(peer.run, r.n/10))
+		trials[i] = min(sample(peer.run, r.n/20), sample(peer.run, r.n/20))
 	}
 	for i, peer := range r.peers {
 		if trials[i] <= 2*slices.Min(trials) {
@@ -93,7 +97,7 @@ func (r row) shortlist() (kept []contender, dropped []string) {
 	return kept, dropped
 }
 
-func (r row) measure(rounds int) result {
+func (r row) measure(rounds int) measurement {
 	if r.once {
 		rounds = 1
 	}
@@ -107,7 +111,7 @@ func (r row) measure(rounds int) result {
 			theirs[i] = append(theirs[i], sample(peer.run, r.n))
 		}
 	}
-	res := result{row: r, procs: runtime.GOMAXPROCS(0), figure: median(ours), hop: median(hops)}
+	res := measurement{Figure: median(ours), Hop: median(hops)}
 	if len(peers) == 0 {
 		return res
 	}
@@ -116,25 +120,25 @@ func (r row) measure(rounds int) result {
 		medians[i] = median(theirs[i])
 	}
 	best := slices.Index(medians, slices.Min(medians))
-	res.best, res.bestValue = peers[best].name, medians[best]
+	res.Best, res.BestValue = peers[best].name, medians[best]
 	for i, peer := range peers {
 		if i != best {
-			res.others = append(res.others, peer.name+" "+figure(medians[i]))
+			res.Others = append(res.Others, peer.name+" "+figure(medians[i]))
 		}
 	}
-	res.others = append(res.others, dropped...)
+	res.Others = append(res.Others, dropped...)
 	for round := range ours {
 		ours[round] = theirs[best][round] / ours[round]
 	}
-	res.low, res.high = slices.Min(ours), slices.Max(ours)
+	res.Low, res.High = slices.Min(ours), slices.Max(ours)
 	return res
 }
 
-func (r result) ratio() float64 { return r.bestValue / r.figure }
+func (r result) ratio() float64 { return r.BestValue / r.Figure }
 
 func (r result) met() bool {
-	if r.best == "" {
-		return r.limit == 0 || r.figure <= r.limit
+	if r.Best == "" {
+		return r.limit == 0 || r.Figure <= r.limit
 	}
 	return r.ratio() >= r.target
 }
@@ -152,8 +156,8 @@ var tableHeader = fmt.Sprintf(tableFormat+"\n|%s\n", "Load", "Procs", "Hop", "Ou
 
 func (r result) String() string {
 	var peer, ratio, spread, target string
-	if r.best != "" {
-		peer, ratio, spread = r.best+" "+figure(r.bestValue), fmt.Sprintf("%.2f", r.ratio()), fmt.Sprintf("%.2f-%.2f", r.low, r.high)
+	if r.Best != "" {
+		peer, ratio, spread = r.Best+" "+figure(r.BestValue), fmt.Sprintf("%.2f", r.ratio()), fmt.Sprintf("%.2f-%.2f", r.Low, r.High)
 	}
 	if r.limit > 0 {
 		target = "<= " + figure(r.limit)
@@ -163,5 +167,5 @@ func (r result) String() string {
 	if !r.met() {
 		target += " MISS"
 	}
-	return fmt.Sprintf(tableFormat, r.name, fmt.Sprint(r.procs), fmt.Sprintf("%.0f", r.hop), figure(r.figure)+" "+cmp.Or(r.unit, "ns"), peer, ratio, spread, target, strings.Join(r.others, ", "))
+	return fmt.Sprintf(tableFormat, r.name, fmt.Sprint(r.procs), fmt.Sprintf("%.0f", r.Hop), figure(r.Figure)+" "+cmp.Or(r.unit, "ns"), peer, ratio, spread, target, strings.Join(r.Others, ", "))
 }

@@ -9,6 +9,8 @@ const (
 	lingerPerSlot = 16    // about what a submitter needs to fill one
 )
 
+const lingerPatience, lingerRetry = 2, 16 // see Linger
+
 // lingerFor is short for a small queue, which would fill and stall its submitters.
 func lingerFor(capacity, workers int, lazy bool) int {
 	if lazy {

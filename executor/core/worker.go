@@ -17,10 +17,10 @@ type Worker[T, R any] struct {
 	// Entry is the task that the worker holds.
 	Entry[T, R]
 
-	fresh     bool // a submitter has put a first task in Entry
-	tombstone bool // Entry was canceled before it could start
-	ended     bool // End is running, so a Goexit now is a hook's and not the task's
-	misses    uint8
+	fresh     bool  // a submitter has put a first task in Entry
+	tombstone bool  // Entry was canceled before it could start
+	ended     bool  // End is running, so a Goexit now is a hook's and not the task's
+	misses    uint8 // looks at an empty queue since lingering last paid
 
 	// From Begin to End.
 	ctx     context.Context
@@ -34,7 +34,7 @@ type Worker[T, R any] struct {
 }
 
 func (x *Executor[T, R]) worker() *Worker[T, R] {
-	return &Worker[T, R]{waiter: waiter{parker: rt.NewParker()}, x: x}
+	return &Worker[T, R]{waiter: waiter{parker: rt.NewParker()}, x: x, misses: lingerPatience}
 }
 
 func (x *Executor[T, R]) newWorker() (*waiter, func()) {
@@ -152,15 +152,14 @@ func (w *Worker[T, R]) sleep(completed notifier) bool {
 }
 
 // Linger gives submitters time to get ahead, so that the worker does not pull
-// each cache line from under them. It reports whether a task came. After a few
-// misses it tries only now and then.
+// each cache line from under them. It reports whether a task came. A new
+// worker, or one that keeps missing, tries only now and then.
 func (w *Worker[T, R]) Linger() bool {
-	const patience, retryEvery = 2, 16
 	cycles := int(w.x.linger.Load())
 	if cycles == 0 || w.finished != nil {
 		return false
 	}
-	if w.misses++; w.misses > patience && w.misses%retryEvery != 0 {
+	if w.misses++; w.misses > lingerPatience && w.misses%lingerRetry != 0 {
 		return false
 	}
 	rt.Spin(cycles)
