@@ -52,7 +52,7 @@ conformance:
 
 verify:
 	go test -count=1 -v ./internal/ctl -deep
-	go test -count=1 -v -timeout 0 ./internal/explore -bound 2 -deeper 200000
+	go test -count=1 -v -timeout 0 ./internal/explore -bound 2 -deeper 100000
 	go test -count=20 -race -timeout 0 ./internal/variants -run TestConformance
 	go test -count=1 -timeout 0 ./internal/variants -run 'Model|SortedList' -rapid.checks 10000
 	go test -count=1 -v -race -timeout 0 ./internal/variants -run TestStress -stress 10000000

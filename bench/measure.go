@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -78,30 +79,44 @@ func hop() float64 {
 	return float64(time.Since(start)) / (2 * trips)
 }
 
-// shortlist drops the peers that take over twice as long as the best at a twentieth of the size.
-func (r row) shortlist() (kept []contender, dropped []string) {
-	if len(r.peers) <= 2 {
-		return r.peers, nil
-	}
+// trials times each of many peers at a twentieth of the size, so that the slow ones need no full run.
+func (r row) trials() []float64 {
 	trials := make([]float64, len(r.peers))
 	for i, peer := range r.peers {
-		trials[i] = min(sample(peer.run, r.n/20), sample(peer.run, r.n/20))
-	}
-	for i, peer := range r.peers {
-		if trials[i] <= 2*slices.Min(trials) {
-			kept = append(kept, peer)
-		} else {
-			dropped = append(dropped, fmt.Sprintf("%s ~%s", peer.name, figure(trials[i])))
+		if len(r.peers) > 2 {
+			trials[i] = min(sample(peer.run, r.n/20), sample(peer.run, r.n/20))
 		}
 	}
-	return kept, dropped
+	return trials
 }
 
+// measure starts with the peers whose trials were within twice the best, and
+// goes round again if the trial of another beats what the best has really done.
 func (r row) measure(rounds int) measurement {
+	trials := r.trials()
+	for cutoff := 2 * slices.Min(append(trials, math.Inf(1))); ; {
+		var peers []contender
+		var dropped []string
+		nearest := math.Inf(1)
+		for i, peer := range r.peers {
+			if trials[i] <= cutoff {
+				peers = append(peers, peer)
+			} else {
+				dropped, nearest = append(dropped, peer.name+" ~"+figure(trials[i])), min(nearest, trials[i])
+			}
+		}
+		res := r.against(peers, rounds)
+		if cutoff = res.BestValue; nearest > cutoff {
+			res.Others = append(res.Others, dropped...)
+			return res
+		}
+	}
+}
+
+func (r row) against(peers []contender, rounds int) measurement {
 	if r.once {
 		rounds = 1
 	}
-	peers, dropped := r.shortlist()
 	ours, theirs := make([]float64, rounds), make([][]float64, len(peers))
 	var hops []float64
 	for round := range rounds {
@@ -126,7 +141,6 @@ func (r row) measure(rounds int) measurement {
 			res.Others = append(res.Others, peer.name+" "+figure(medians[i]))
 		}
 	}
-	res.Others = append(res.Others, dropped...)
 	for round := range ours {
 		ours[round] = theirs[best][round] / ours[round]
 	}
