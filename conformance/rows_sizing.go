@@ -34,6 +34,12 @@ var sizingRows = []row{
 		e.Equal(2, e.Prestart(99))
 		e.Shutdown()
 		e.Zero(e.Prestart(99))
+
+		_, _, future := e.full()
+		future.Cancel()
+		e.reconfigure(sizes(2, 2))
+		e.Shutdown()
+		e.Zero(e.Prestart(99), "a canceled task is no reason for a worker")
 	}},
 	{"SIZE-3", func(e *env) {
 		e.pool(4, 8, 0, keepAlive(12*ms))

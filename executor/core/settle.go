@@ -130,7 +130,7 @@ func (p *pool) wakeWorker(next *wakeups) {
 		}
 	}
 	if p.idle.empty() {
-		if p.queued() <= 0 && p.workers() > 0 { // tombstones can wait for a busy worker
+		if !p.hasWorkToSpare() {
 			return
 		}
 		p.ctl.AddWorker()

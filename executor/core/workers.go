@@ -102,7 +102,7 @@ func (p *pool) rollBack(w *waiter, cause error) {
 // addWorkersWhile starts workers while wanted says so, and returns how many.
 func (p *pool) addWorkersWhile(wanted func(started int) bool) (started int) {
 	for wanted(started) {
-		if state := p.ctl.Load().State(); state >= ctl.Stop || state == ctl.Shutdown && p.backlog() == 0 {
+		if state := p.ctl.Load().State(); state >= ctl.Stop || state == ctl.Shutdown && !p.hasWorkToSpare() {
 			break
 		}
 		if w, run := p.typed.newWorker(); p.addWorker(w, run, 0) != nil {
@@ -112,6 +112,9 @@ func (p *pool) addWorkersWhile(wanted func(started int) bool) (started int) {
 	}
 	return started
 }
+
+// hasWorkToSpare reports whether a new worker would have a task, or tombstones that no other will clear.
+func (p *pool) hasWorkToSpare() bool { return p.queued() > 0 || p.workers() == 0 && p.backlog() > 0 }
 
 // staff starts the workers that the admission order allows for the tasks now queued.
 func (p *pool) staff() {
