@@ -7,9 +7,8 @@ import (
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
 	"iter"
-	"math/bits"
-	"slices"
 	"time"
+	"unsafe"
 )
 
 // priorityPool is a pool with a fixed number of workers. It calls runRanked for
@@ -249,236 +248,276 @@ func (p *priorityPool) getTask(w *priorityPoolWorker) (found bool) {
 // Offer declines: every submit takes the lock.
 func (*priorityPoolQueue) Offer(ranked, *priorityPoolJob) bool { return false }
 
-// priorityPoolQueue is a min-max heap under the pool's lock: an item on an even level is the
-// most urgent of its subtree, and one on an odd level the least. So both the
-// next task and the one to discard are near the root.
+// priorityPoolWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
+const priorityPoolWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(*new(ranked))))
+
+// priorityPoolQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
+// newcomer is compared, before anything moves, so an order function that fails
+// harms no other task. Nodes are not merged: a sparse tree is rebuilt.
 type priorityPoolQueue struct {
-	x        *core.Executor[ranked, struct{}]
-	items    []priorityPoolItem
-	arrivals uint64
-	careful  bool  // the order function has panicked in this operation
-	failure  error // its first panic
+	x     *core.Executor[ranked, struct{}]
+	size  int
+	root  *priorityPoolNode
+	nodes []*priorityPoolNode // a job's place is its leaf's index, plus one
+	spare []*priorityPoolNode
 }
 
-type priorityPoolItem struct {
-	entry   priorityPoolEntry
-	arrival uint64
+// priorityPoolNode holds a leaf's tasks or, higher up, the first task under each child.
+type priorityPoolNode struct {
+	parent    *priorityPoolNode
+	links     *[priorityPoolWidth]priorityPoolLink // beside tasks; nil until one has a link
+	from, end int                                  // the positions in use; the first can leave without a shift
+	place     int32
+	inner     bool
+	tasks     [priorityPoolWidth]ranked
 }
 
-func (q *priorityPoolQueue) init(x *core.Executor[ranked, struct{}]) { q.x = x }
-
-func (q *priorityPoolQueue) Len() int { return len(q.items) }
-
-func (q *priorityPoolQueue) orderOrTie(a, b ranked) int {
-	defer q.notePanic()
-	return priorityPoolOrder(a, b)
+type priorityPoolLink struct {
+	job   *priorityPoolJob
+	child *priorityPoolNode
 }
 
-func (q *priorityPoolQueue) notePanic() {
-	if value := recover(); value != nil && q.failure == nil {
-		q.failure = core.Recovered(value)
+func (q *priorityPoolQueue) init(x *core.Executor[ranked, struct{}]) {
+	*q = priorityPoolQueue{x: x}
+	q.root = q.newNode(false)
+}
+
+func (q *priorityPoolQueue) Len() int { return q.size }
+
+func (q *priorityPoolQueue) newNode(inner bool) (n *priorityPoolNode) {
+	if last := len(q.spare) - 1; last >= 0 {
+		n, q.spare = q.spare[last], q.spare[:last]
+	} else {
+		n = &priorityPoolNode{place: int32(len(q.nodes) + 1)}
+		q.nodes = append(q.nodes, n)
 	}
+	n.parent, n.from, n.end, n.inner = nil, 0, 0, inner
+	return n
 }
 
-// attempt returns the order function's panic during step. Steps compare before they move, so no item is lost.
-func (q *priorityPoolQueue) attempt(step func()) (err error) {
-	defer func() { err, q.failure = q.failure, nil }()
-	defer q.notePanic()
-	step()
-	return nil
+func (n *priorityPoolNode) link(i int) priorityPoolLink {
+	if n.links == nil {
+		return priorityPoolLink{}
+	}
+	return n.links[i]
 }
 
-// insist is attempt for a step that must complete. It repeats the step with
-// each panic taken as a tie, and reports the first to OnError.
-func (q *priorityPoolQueue) insist(task ranked, step func()) {
-	if err := q.attempt(step); err != nil {
-		q.careful = true
-		step()
-		q.careful, q.failure = false, nil
-		q.x.ReportLater(task, err)
+func (n *priorityPoolNode) position(l priorityPoolLink) int {
+	i := n.from
+	for n.links[i] != l {
+		i++
 	}
-}
-
-func priorityPoolOnLastLevel(i int) bool { return bits.Len(uint(i+1))%2 == 0 }
-
-// outranks reports whether item i belongs above item j on a level of that sort.
-func (q *priorityPoolQueue) outranks(i, j int, last bool) bool { return q.best(j, i, i+1, last) == i }
-
-func (q *priorityPoolQueue) put(i int, it priorityPoolItem) {
-	q.items[i] = it
-	if it.entry.Job != nil {
-		it.entry.Job.State().Place = int32(i + 1)
-	}
-}
-
-func (q *priorityPoolQueue) swap(i, j int) {
-	a, b := q.items[i], q.items[j]
-	q.put(i, b)
-	q.put(j, a)
-}
-
-// ancestor returns where item i belongs among its ancestors, and by which of
-// them the way leads. It moves nothing.
-func (q *priorityPoolQueue) ancestor(i int) (via, top int) {
-	via, last := i, priorityPoolOnLastLevel(i)
-	if parent := (i - 1) / 2; i > 0 && q.outranks(i, parent, !last) {
-		via, last = parent, !last
-	}
-	for top = via; top > 2 && q.outranks(i, (top-3)/4, last); {
-		top = (top - 3) / 4
-	}
-	return via, top
-}
-
-func (q *priorityPoolQueue) rise(i int) {
-	via, top := q.ancestor(i)
-	if via != i {
-		q.swap(i, via)
-	}
-	for ; via != top; via = (via - 3) / 4 {
-		q.swap(via, (via-3)/4)
-	}
-}
-
-// best returns the item, of first and those from up to end, that belongs highest.
-func (q *priorityPoolQueue) best(first, from, end int, last bool) int {
-	items := q.items
-	for i := from; i < end && i < len(items); i++ {
-		a, b := &items[i], &items[first]
-		var c int
-		if q.careful {
-			c = q.orderOrTie(a.entry.Task, b.entry.Task)
-		} else {
-			c = priorityPoolOrder(a.entry.Task, b.entry.Task)
-		}
-		if (c < 0 || c == 0 && a.arrival < b.arrival) != last {
-			first = i
-		}
-	}
-	return first
-}
-
-// descend moves a hole down to a leaf, filling it each time with its best
-// descendant. It keeps *hole current, so that it can resume after a panic.
-func (q *priorityPoolQueue) descend(hole *int) {
-	last, n := priorityPoolOnLastLevel(*hole), len(q.items)
-	for i := *hole; 2*i+1 < n; i = *hole {
-		// That is a grandchild, or a child that has none.
-		var next int
-		switch {
-		case 4*i+5 < n:
-			next = q.best(4*i+3, 4*i+4, 4*i+7, last)
-		case 4*i+3 < n:
-			next = q.best(2*i+2, 4*i+3, 4*i+5, last)
-		default:
-			next = q.best(2*i+1, 2*i+2, 2*i+3, last)
-		}
-		q.put(i, q.items[next])
-		*hole = next
-	}
-}
-
-// append adds a leaf that has yet to rise.
-func (q *priorityPoolQueue) append(it priorityPoolItem) int {
-	i := len(q.items)
-	if i == cap(q.items) {
-		q.items = slices.Grow(q.items, i+1)
-	}
-	q.items = q.items[:i+1]
-	q.put(i, it)
 	return i
 }
 
-func (q *priorityPoolQueue) Push(e priorityPoolEntry) error {
-	q.arrivals++
-	i := q.append(priorityPoolItem{e, q.arrivals})
-	err := q.attempt(func() { q.rise(i) })
-	if err != nil {
-		q.removeAt(i) // the last leaf, which takes no comparison
+func (n *priorityPoolNode) set(i int, task ranked, l priorityPoolLink) {
+	n.tasks[i] = task
+	if n.links == nil {
+		if l == (priorityPoolLink{}) {
+			return
+		}
+		n.links = new([priorityPoolWidth]priorityPoolLink)
 	}
-	return err
+	if n.links[i] = l; l.child != nil {
+		l.child.parent = n
+	} else if l.job != nil {
+		l.job.State().Place = n.place
+	}
 }
 
-// add is Push for an item that is already accepted.
-func (q *priorityPoolQueue) add(it priorityPoolItem) {
-	i := q.append(it)
-	q.insist(it.entry.Task, func() { q.rise(i) })
+func (n *priorityPoolNode) unset(i int) { n.set(i, *new(priorityPoolTask), priorityPoolLink{}) }
+
+// shift moves some positions by one, and leaves a copy in the one that they vacate.
+func (n *priorityPoolNode) shift(from, end, by int) {
+	copy(n.tasks[from+by:], n.tasks[from:end])
+	if n.links != nil {
+		copy(n.links[from+by:], n.links[from:end])
+	}
 }
 
-func (q *priorityPoolQueue) removeAt(hole int) priorityPoolEntry {
-	n := len(q.items) - 1
-	e, filler := q.items[hole].entry, q.items[n]
-	q.items[n] = priorityPoolItem{}
-	if q.items = q.items[:n]; n < cap(q.items)/4 && cap(q.items) > 256 {
-		q.items = append(make([]priorityPoolItem, 0, 2*n), q.items...)
+// announce copies a new first task upwards, so that no ancestor keeps one that has left.
+func (n *priorityPoolNode) announce(i int) {
+	for ; i == n.from && n.parent != nil; n = n.parent {
+		i = n.parent.position(priorityPoolLink{child: n})
+		n.parent.tasks[i] = n.tasks[n.from]
 	}
-	if hole < n {
-		q.insist(e.Task, func() {
-			q.descend(&hole)
-			q.put(hole, filler)
-			q.rise(hole)
-		})
+}
+
+// find returns the position after every task that is at least as urgent.
+func (q *priorityPoolQueue) find(task ranked) (n *priorityPoolNode, i int) {
+	const stride = 8
+	for n = q.root; ; n = n.links[i].child {
+		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
+		for i = n.end; i-stride > n.from && priorityPoolOrder(task, n.tasks[i-stride]) < 0; {
+			i -= stride
+		}
+		for i > n.from && priorityPoolOrder(task, n.tasks[i-1]) < 0 {
+			i--
+		}
+		if !n.inner {
+			return n, i
+		}
+		if i > n.from {
+			i--
+		}
 	}
+}
+
+// last returns the leaf with the least urgent task.
+func (q *priorityPoolQueue) last() *priorityPoolNode {
+	n := q.root
+	for n.inner {
+		n = n.links[n.end-1].child
+	}
+	return n
+}
+
+func (q *priorityPoolQueue) add(n *priorityPoolNode, i int, e priorityPoolEntry) {
+	q.size++
+	q.insert(n, i, e.Task, priorityPoolLink{job: e.Job})
+}
+
+func (q *priorityPoolQueue) addLast(e priorityPoolEntry) {
+	n := q.last()
+	q.add(n, n.end, e)
+}
+
+func (q *priorityPoolQueue) insert(n *priorityPoolNode, i int, task ranked, l priorityPoolLink) {
+	if n.end-n.from == priorityPoolWidth {
+		if right := q.split(n); i > priorityPoolWidth/2 {
+			n, i = right, i-priorityPoolWidth/2
+		}
+	}
+	if n.end < priorityPoolWidth {
+		n.shift(i, n.end, +1)
+		n.end++
+	} else {
+		n.shift(n.from, i, -1)
+		n.from, i = n.from-1, i-1
+	}
+	n.set(i, task, l)
+	n.announce(i)
+}
+
+func (q *priorityPoolQueue) split(n *priorityPoolNode) (right *priorityPoolNode) {
+	right = q.newNode(n.inner)
+	for i := priorityPoolWidth / 2; i < priorityPoolWidth; i++ {
+		right.set(i-priorityPoolWidth/2, n.tasks[i], n.link(i))
+		n.unset(i)
+	}
+	n.end, right.end = priorityPoolWidth/2, priorityPoolWidth-priorityPoolWidth/2
+	if n.parent == nil {
+		q.root = q.newNode(true)
+		q.insert(q.root, 0, n.tasks[0], priorityPoolLink{child: n})
+	}
+	q.insert(n.parent, n.parent.position(priorityPoolLink{child: n})+1, right.tasks[0], priorityPoolLink{child: right})
+	return right
+}
+
+func (n *priorityPoolNode) entry(i int) priorityPoolEntry {
+	return priorityPoolEntry{Task: n.tasks[i], Job: n.link(i).job}
+}
+
+func (q *priorityPoolQueue) take(n *priorityPoolNode, i int) priorityPoolEntry {
+	e := n.entry(i)
 	if e.Job != nil {
 		e.Job.State().Place = 0
+	}
+	q.size--
+	q.remove(n, i)
+	if (len(q.nodes)-core.KeptNodes)*priorityPoolWidth/8 > q.size {
+		q.Extract(func(priorityPoolEntry) bool { return false })
 	}
 	return e
 }
 
+func (q *priorityPoolQueue) remove(n *priorityPoolNode, i int) {
+	n.shift(n.from, i, +1)
+	n.unset(n.from)
+	switch n.from++; {
+	case n.from < n.end:
+		n.announce(i + 1)
+	case n.parent != nil:
+		q.remove(n.parent, n.parent.position(priorityPoolLink{child: n}))
+		q.spare = append(q.spare, n)
+	default:
+		n.from, n.end, n.inner = 0, 0, false
+	}
+}
+
+func (q *priorityPoolQueue) Push(e priorityPoolEntry) error {
+	return q.x.Ordering(func() {
+		n, i := q.find(e.Task)
+		q.add(n, i, e)
+	})
+}
+
 func (q *priorityPoolQueue) Pop() (priorityPoolEntry, bool) {
-	if len(q.items) == 0 {
+	if q.size == 0 {
 		return priorityPoolEntry{}, false
 	}
-	return q.removeAt(0), true
+	n := q.root
+	for n.inner {
+		n = n.links[n.from].child
+	}
+	return q.take(n, n.from), true
 }
 
 func (q *priorityPoolQueue) Unlink(j *priorityPoolJob) bool {
-	place := int(j.State().Place)
+	place := j.State().Place
 	if place != 0 {
-		q.removeAt(place - 1)
+		n := q.nodes[place-1]
+		q.take(n, n.position(priorityPoolLink{job: j}))
 	}
 	return place != 0
 }
 
 func (q *priorityPoolQueue) Displace(e priorityPoolEntry) (victim priorityPoolEntry, found bool, err error) {
-	if len(q.items) == 0 {
-		return victim, false, nil
-	}
-	least := 0
-	err = q.attempt(func() {
-		least = q.best(0, 1, 3, true)
-		found = priorityPoolOrder(e.Task, q.items[least].entry.Task) <= 0
+	err = q.x.Ordering(func() {
+		last := q.last()
+		if q.size == 0 || priorityPoolOrder(e.Task, last.tasks[last.end-1]) > 0 {
+			return
+		}
+		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
+			victim = q.take(last, i-1)
+			q.addLast(e)
+		} else {
+			q.add(n, i, e)
+			last = q.last()
+			victim = q.take(last, last.end-1)
+		}
+		found = true
 	})
-	if !found {
-		return victim, false, err
+	return victim, found, err
+}
+
+func (n *priorityPoolNode) each(visit func(priorityPoolEntry)) {
+	for i := n.from; i < n.end; i++ {
+		if n.inner {
+			n.links[i].child.each(visit)
+		} else {
+			visit(n.entry(i))
+		}
 	}
-	victim = q.removeAt(least)
-	q.arrivals++
-	q.add(priorityPoolItem{e, q.arrivals})
-	return victim, true, nil
 }
 
 func (q *priorityPoolQueue) Extract(match func(priorityPoolEntry) bool) (matched []priorityPoolEntry) {
-	var taken, kept []priorityPoolItem
-	for _, it := range q.items {
-		if match(it.entry) {
-			taken = append(taken, it)
+	kept := make([]priorityPoolEntry, 0, q.size)
+	q.root.each(func(e priorityPoolEntry) {
+		if match(e) {
+			matched = append(matched, e)
 		} else {
-			kept = append(kept, it)
+			kept = append(kept, e)
+		}
+	})
+	for _, e := range matched {
+		if e.Job != nil {
+			e.Job.State().Place = 0
 		}
 	}
-	if taken == nil {
-		return nil
-	}
-	q.items = nil
-	for _, it := range taken { // the heap itself sorts them
-		q.add(it)
-	}
-	for len(q.items) > 0 {
-		matched = append(matched, q.removeAt(0))
-	}
-	for _, it := range kept {
-		q.add(it)
+	q.init(q.x)
+	for _, e := range kept {
+		q.addLast(e)
 	}
 	return matched
 }

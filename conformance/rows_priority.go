@@ -47,12 +47,24 @@ var priorityRows = []row{
 		release(a)
 		e.Equal(ids(a.Task, t[1], t[2], t[0]), e.started())
 	}},
-	// If it panics between queued tasks, OnError is told and they all run.
+	// One that calls runtime.Goexit ends the submitter's goroutine, and nothing else.
 	{"PRIO-5", func(e *env) {
+		a, t, _ := e.ranked(10, []int{3, 1, 2})
+		exited := make(chan struct{})
+		go func() {
+			defer close(exited)
+			e.Fail("Execute returned", e.Execute(e.withRank(Exiting)))
+		}()
+		<-exited
+		e.EqualValues(1, e.Stats().Rejected)
+		release(a)
+		e.Equal(ids(a.Task, t[1], t[2], t[0]), e.started())
+	}},
+	// Tasks whose order stops working while they are queued all run.
+	{"PRIO-6", func(e *env) {
 		a, t, _ := e.ranked(10, []int{3, 1, 2, 5, 4, 6})
 		t[0].Rank = Unordered
 		release(a)
 		e.Equal([]int{1, 1, 1, 1, 1, 1}, runs(t...))
-		e.isPanic(e.reported()[0])
 	}},
 }

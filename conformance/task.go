@@ -3,6 +3,7 @@ package conformance
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"sync/atomic"
 )
 
@@ -42,13 +43,19 @@ func (t *Task) MustRun(ctx context.Context) int {
 // Runs returns how often the task has started.
 func (t *Task) Runs() int { return int(t.runs.Load()) }
 
-// Unordered is a Rank that makes Compare panic.
-const Unordered = -1 << 30
+// Ranks that make Compare panic, and call runtime.Goexit.
+const (
+	Unordered = -1<<30 + iota
+	Exiting
+)
 
 // Compare is the body of an order function.
 func (t *Task) Compare(other *Task) int {
 	if t.Rank == Unordered || other.Rank == Unordered {
 		panic("conformance: these tasks have no order")
+	}
+	if t.Rank == Exiting || other.Rank == Exiting {
+		runtime.Goexit()
 	}
 	return cmp.Compare(t.Rank, other.Rank)
 }

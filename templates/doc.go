@@ -10,5 +10,5 @@ import "embed"
 
 // Source holds this package's files for the generator.
 //
-//go:embed placeholders.go pool.go schedule.go worker.go gettask_*.go queue_ring.go queue_heap.go queue_wheel.go
+//go:embed placeholders.go pool.go schedule.go worker.go gettask_*.go queue_ring.go queue_tree.go queue_wheel.go
 var Source embed.FS

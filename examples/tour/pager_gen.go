@@ -7,9 +7,8 @@ import (
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
 	"iter"
-	"math/bits"
-	"slices"
 	"time"
+	"unsafe"
 )
 
 // Pager is a pool that runs one task at a time. It calls page for each task,
@@ -246,236 +245,274 @@ func (p *Pager) getTask(w *pagerWorker) (found bool) {
 // Offer declines: every submit takes the lock.
 func (*pagerQueue) Offer(Alert, *pagerJob) bool { return false }
 
-// pagerQueue is a min-max heap under the pool's lock: an item on an even level is the
-// most urgent of its subtree, and one on an odd level the least. So both the
-// next task and the one to discard are near the root.
+// pagerWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
+const pagerWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(*new(Alert))))
+
+// pagerQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
+// newcomer is compared, before anything moves, so an order function that fails
+// harms no other task. Nodes are not merged: a sparse tree is rebuilt.
 type pagerQueue struct {
-	x        *core.Executor[Alert, struct{}]
-	items    []pagerItem
-	arrivals uint64
-	careful  bool  // the order function has panicked in this operation
-	failure  error // its first panic
+	x     *core.Executor[Alert, struct{}]
+	size  int
+	root  *pagerNode
+	nodes []*pagerNode // a job's place is its leaf's index, plus one
+	spare []*pagerNode
 }
 
-type pagerItem struct {
-	entry   pagerEntry
-	arrival uint64
+// pagerNode holds a leaf's tasks or, higher up, the first task under each child.
+type pagerNode struct {
+	parent    *pagerNode
+	links     *[pagerWidth]pagerLink // beside tasks; nil until one has a link
+	from, end int                    // the positions in use; the first can leave without a shift
+	place     int32
+	inner     bool
+	tasks     [pagerWidth]Alert
 }
 
-func (q *pagerQueue) init(x *core.Executor[Alert, struct{}]) { q.x = x }
-
-func (q *pagerQueue) Len() int { return len(q.items) }
-
-func (q *pagerQueue) orderOrTie(a, b Alert) int {
-	defer q.notePanic()
-	return pagerOrder(a, b)
+type pagerLink struct {
+	job   *pagerJob
+	child *pagerNode
 }
 
-func (q *pagerQueue) notePanic() {
-	if value := recover(); value != nil && q.failure == nil {
-		q.failure = core.Recovered(value)
+func (q *pagerQueue) init(x *core.Executor[Alert, struct{}]) {
+	*q = pagerQueue{x: x}
+	q.root = q.newNode(false)
+}
+
+func (q *pagerQueue) Len() int { return q.size }
+
+func (q *pagerQueue) newNode(inner bool) (n *pagerNode) {
+	if last := len(q.spare) - 1; last >= 0 {
+		n, q.spare = q.spare[last], q.spare[:last]
+	} else {
+		n = &pagerNode{place: int32(len(q.nodes) + 1)}
+		q.nodes = append(q.nodes, n)
 	}
+	n.parent, n.from, n.end, n.inner = nil, 0, 0, inner
+	return n
 }
 
-// attempt returns the order function's panic during step. Steps compare before they move, so no item is lost.
-func (q *pagerQueue) attempt(step func()) (err error) {
-	defer func() { err, q.failure = q.failure, nil }()
-	defer q.notePanic()
-	step()
-	return nil
+func (n *pagerNode) link(i int) pagerLink {
+	if n.links == nil {
+		return pagerLink{}
+	}
+	return n.links[i]
 }
 
-// insist is attempt for a step that must complete. It repeats the step with
-// each panic taken as a tie, and reports the first to OnError.
-func (q *pagerQueue) insist(task Alert, step func()) {
-	if err := q.attempt(step); err != nil {
-		q.careful = true
-		step()
-		q.careful, q.failure = false, nil
-		q.x.ReportLater(task, err)
+func (n *pagerNode) position(l pagerLink) int {
+	i := n.from
+	for n.links[i] != l {
+		i++
 	}
-}
-
-func pagerOnLastLevel(i int) bool { return bits.Len(uint(i+1))%2 == 0 }
-
-// outranks reports whether item i belongs above item j on a level of that sort.
-func (q *pagerQueue) outranks(i, j int, last bool) bool { return q.best(j, i, i+1, last) == i }
-
-func (q *pagerQueue) put(i int, it pagerItem) {
-	q.items[i] = it
-	if it.entry.Job != nil {
-		it.entry.Job.State().Place = int32(i + 1)
-	}
-}
-
-func (q *pagerQueue) swap(i, j int) {
-	a, b := q.items[i], q.items[j]
-	q.put(i, b)
-	q.put(j, a)
-}
-
-// ancestor returns where item i belongs among its ancestors, and by which of
-// them the way leads. It moves nothing.
-func (q *pagerQueue) ancestor(i int) (via, top int) {
-	via, last := i, pagerOnLastLevel(i)
-	if parent := (i - 1) / 2; i > 0 && q.outranks(i, parent, !last) {
-		via, last = parent, !last
-	}
-	for top = via; top > 2 && q.outranks(i, (top-3)/4, last); {
-		top = (top - 3) / 4
-	}
-	return via, top
-}
-
-func (q *pagerQueue) rise(i int) {
-	via, top := q.ancestor(i)
-	if via != i {
-		q.swap(i, via)
-	}
-	for ; via != top; via = (via - 3) / 4 {
-		q.swap(via, (via-3)/4)
-	}
-}
-
-// best returns the item, of first and those from up to end, that belongs highest.
-func (q *pagerQueue) best(first, from, end int, last bool) int {
-	items := q.items
-	for i := from; i < end && i < len(items); i++ {
-		a, b := &items[i], &items[first]
-		var c int
-		if q.careful {
-			c = q.orderOrTie(a.entry.Task, b.entry.Task)
-		} else {
-			c = pagerOrder(a.entry.Task, b.entry.Task)
-		}
-		if (c < 0 || c == 0 && a.arrival < b.arrival) != last {
-			first = i
-		}
-	}
-	return first
-}
-
-// descend moves a hole down to a leaf, filling it each time with its best
-// descendant. It keeps *hole current, so that it can resume after a panic.
-func (q *pagerQueue) descend(hole *int) {
-	last, n := pagerOnLastLevel(*hole), len(q.items)
-	for i := *hole; 2*i+1 < n; i = *hole {
-		// That is a grandchild, or a child that has none.
-		var next int
-		switch {
-		case 4*i+5 < n:
-			next = q.best(4*i+3, 4*i+4, 4*i+7, last)
-		case 4*i+3 < n:
-			next = q.best(2*i+2, 4*i+3, 4*i+5, last)
-		default:
-			next = q.best(2*i+1, 2*i+2, 2*i+3, last)
-		}
-		q.put(i, q.items[next])
-		*hole = next
-	}
-}
-
-// append adds a leaf that has yet to rise.
-func (q *pagerQueue) append(it pagerItem) int {
-	i := len(q.items)
-	if i == cap(q.items) {
-		q.items = slices.Grow(q.items, i+1)
-	}
-	q.items = q.items[:i+1]
-	q.put(i, it)
 	return i
 }
 
-func (q *pagerQueue) Push(e pagerEntry) error {
-	q.arrivals++
-	i := q.append(pagerItem{e, q.arrivals})
-	err := q.attempt(func() { q.rise(i) })
-	if err != nil {
-		q.removeAt(i) // the last leaf, which takes no comparison
+func (n *pagerNode) set(i int, task Alert, l pagerLink) {
+	n.tasks[i] = task
+	if n.links == nil {
+		if l == (pagerLink{}) {
+			return
+		}
+		n.links = new([pagerWidth]pagerLink)
 	}
-	return err
+	if n.links[i] = l; l.child != nil {
+		l.child.parent = n
+	} else if l.job != nil {
+		l.job.State().Place = n.place
+	}
 }
 
-// add is Push for an item that is already accepted.
-func (q *pagerQueue) add(it pagerItem) {
-	i := q.append(it)
-	q.insist(it.entry.Task, func() { q.rise(i) })
+func (n *pagerNode) unset(i int) { n.set(i, *new(pagerTask), pagerLink{}) }
+
+// shift moves some positions by one, and leaves a copy in the one that they vacate.
+func (n *pagerNode) shift(from, end, by int) {
+	copy(n.tasks[from+by:], n.tasks[from:end])
+	if n.links != nil {
+		copy(n.links[from+by:], n.links[from:end])
+	}
 }
 
-func (q *pagerQueue) removeAt(hole int) pagerEntry {
-	n := len(q.items) - 1
-	e, filler := q.items[hole].entry, q.items[n]
-	q.items[n] = pagerItem{}
-	if q.items = q.items[:n]; n < cap(q.items)/4 && cap(q.items) > 256 {
-		q.items = append(make([]pagerItem, 0, 2*n), q.items...)
+// announce copies a new first task upwards, so that no ancestor keeps one that has left.
+func (n *pagerNode) announce(i int) {
+	for ; i == n.from && n.parent != nil; n = n.parent {
+		i = n.parent.position(pagerLink{child: n})
+		n.parent.tasks[i] = n.tasks[n.from]
 	}
-	if hole < n {
-		q.insist(e.Task, func() {
-			q.descend(&hole)
-			q.put(hole, filler)
-			q.rise(hole)
-		})
+}
+
+// find returns the position after every task that is at least as urgent.
+func (q *pagerQueue) find(task Alert) (n *pagerNode, i int) {
+	const stride = 8
+	for n = q.root; ; n = n.links[i].child {
+		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
+		for i = n.end; i-stride > n.from && pagerOrder(task, n.tasks[i-stride]) < 0; {
+			i -= stride
+		}
+		for i > n.from && pagerOrder(task, n.tasks[i-1]) < 0 {
+			i--
+		}
+		if !n.inner {
+			return n, i
+		}
+		if i > n.from {
+			i--
+		}
 	}
+}
+
+// last returns the leaf with the least urgent task.
+func (q *pagerQueue) last() *pagerNode {
+	n := q.root
+	for n.inner {
+		n = n.links[n.end-1].child
+	}
+	return n
+}
+
+func (q *pagerQueue) add(n *pagerNode, i int, e pagerEntry) {
+	q.size++
+	q.insert(n, i, e.Task, pagerLink{job: e.Job})
+}
+
+func (q *pagerQueue) addLast(e pagerEntry) {
+	n := q.last()
+	q.add(n, n.end, e)
+}
+
+func (q *pagerQueue) insert(n *pagerNode, i int, task Alert, l pagerLink) {
+	if n.end-n.from == pagerWidth {
+		if right := q.split(n); i > pagerWidth/2 {
+			n, i = right, i-pagerWidth/2
+		}
+	}
+	if n.end < pagerWidth {
+		n.shift(i, n.end, +1)
+		n.end++
+	} else {
+		n.shift(n.from, i, -1)
+		n.from, i = n.from-1, i-1
+	}
+	n.set(i, task, l)
+	n.announce(i)
+}
+
+func (q *pagerQueue) split(n *pagerNode) (right *pagerNode) {
+	right = q.newNode(n.inner)
+	for i := pagerWidth / 2; i < pagerWidth; i++ {
+		right.set(i-pagerWidth/2, n.tasks[i], n.link(i))
+		n.unset(i)
+	}
+	n.end, right.end = pagerWidth/2, pagerWidth-pagerWidth/2
+	if n.parent == nil {
+		q.root = q.newNode(true)
+		q.insert(q.root, 0, n.tasks[0], pagerLink{child: n})
+	}
+	q.insert(n.parent, n.parent.position(pagerLink{child: n})+1, right.tasks[0], pagerLink{child: right})
+	return right
+}
+
+func (n *pagerNode) entry(i int) pagerEntry { return pagerEntry{Task: n.tasks[i], Job: n.link(i).job} }
+
+func (q *pagerQueue) take(n *pagerNode, i int) pagerEntry {
+	e := n.entry(i)
 	if e.Job != nil {
 		e.Job.State().Place = 0
+	}
+	q.size--
+	q.remove(n, i)
+	if (len(q.nodes)-core.KeptNodes)*pagerWidth/8 > q.size {
+		q.Extract(func(pagerEntry) bool { return false })
 	}
 	return e
 }
 
+func (q *pagerQueue) remove(n *pagerNode, i int) {
+	n.shift(n.from, i, +1)
+	n.unset(n.from)
+	switch n.from++; {
+	case n.from < n.end:
+		n.announce(i + 1)
+	case n.parent != nil:
+		q.remove(n.parent, n.parent.position(pagerLink{child: n}))
+		q.spare = append(q.spare, n)
+	default:
+		n.from, n.end, n.inner = 0, 0, false
+	}
+}
+
+func (q *pagerQueue) Push(e pagerEntry) error {
+	return q.x.Ordering(func() {
+		n, i := q.find(e.Task)
+		q.add(n, i, e)
+	})
+}
+
 func (q *pagerQueue) Pop() (pagerEntry, bool) {
-	if len(q.items) == 0 {
+	if q.size == 0 {
 		return pagerEntry{}, false
 	}
-	return q.removeAt(0), true
+	n := q.root
+	for n.inner {
+		n = n.links[n.from].child
+	}
+	return q.take(n, n.from), true
 }
 
 func (q *pagerQueue) Unlink(j *pagerJob) bool {
-	place := int(j.State().Place)
+	place := j.State().Place
 	if place != 0 {
-		q.removeAt(place - 1)
+		n := q.nodes[place-1]
+		q.take(n, n.position(pagerLink{job: j}))
 	}
 	return place != 0
 }
 
 func (q *pagerQueue) Displace(e pagerEntry) (victim pagerEntry, found bool, err error) {
-	if len(q.items) == 0 {
-		return victim, false, nil
-	}
-	least := 0
-	err = q.attempt(func() {
-		least = q.best(0, 1, 3, true)
-		found = pagerOrder(e.Task, q.items[least].entry.Task) <= 0
+	err = q.x.Ordering(func() {
+		last := q.last()
+		if q.size == 0 || pagerOrder(e.Task, last.tasks[last.end-1]) > 0 {
+			return
+		}
+		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
+			victim = q.take(last, i-1)
+			q.addLast(e)
+		} else {
+			q.add(n, i, e)
+			last = q.last()
+			victim = q.take(last, last.end-1)
+		}
+		found = true
 	})
-	if !found {
-		return victim, false, err
+	return victim, found, err
+}
+
+func (n *pagerNode) each(visit func(pagerEntry)) {
+	for i := n.from; i < n.end; i++ {
+		if n.inner {
+			n.links[i].child.each(visit)
+		} else {
+			visit(n.entry(i))
+		}
 	}
-	victim = q.removeAt(least)
-	q.arrivals++
-	q.add(pagerItem{e, q.arrivals})
-	return victim, true, nil
 }
 
 func (q *pagerQueue) Extract(match func(pagerEntry) bool) (matched []pagerEntry) {
-	var taken, kept []pagerItem
-	for _, it := range q.items {
-		if match(it.entry) {
-			taken = append(taken, it)
+	kept := make([]pagerEntry, 0, q.size)
+	q.root.each(func(e pagerEntry) {
+		if match(e) {
+			matched = append(matched, e)
 		} else {
-			kept = append(kept, it)
+			kept = append(kept, e)
+		}
+	})
+	for _, e := range matched {
+		if e.Job != nil {
+			e.Job.State().Place = 0
 		}
 	}
-	if taken == nil {
-		return nil
-	}
-	q.items = nil
-	for _, it := range taken { // the heap itself sorts them
-		q.add(it)
-	}
-	for len(q.items) > 0 {
-		matched = append(matched, q.removeAt(0))
-	}
-	for _, it := range kept {
-		q.add(it)
+	q.init(q.x)
+	for _, e := range kept {
+		q.addLast(e)
 	}
 	return matched
 }

@@ -160,20 +160,20 @@ func (x *Executor[T, R]) handOver(w *Worker[T, R], e Entry[T, R]) error {
 }
 
 // conclude counts the outcome of a submit, and unlocks.
-func (x *Executor[T, R]) conclude(err error) error {
+func (p *pool) conclude(err error) error {
 	//nolint:errorlint // they come unwrapped
 	switch err {
 	case nil:
-		x.counts.Accepted++
+		p.counts.Accepted++
 	case errDropped:
-		x.counts.Accepted++
-		x.counts.Discarded++
+		p.counts.Accepted++
+		p.counts.Discarded++
 	case errRunOnCaller:
-		x.counts.CallerRan++
+		p.counts.CallerRan++
 	default:
-		x.counts.Rejected++
+		p.counts.Rejected++
 	}
-	x.unlock()
+	p.unlock()
 	return err
 }
 

@@ -120,10 +120,5 @@ func (x *Executor[T, R]) report(ctx context.Context, task T, err error) {
 	}
 }
 
-// ReportLater passes a failure to OnError once the lock, which the caller holds, is released.
-func (x *Executor[T, R]) ReportLater(task T, err error) {
-	x.later(func() { x.report(x.ctx, task, err) })
-}
-
 // Clock returns the pool's clock, for its delay queue.
 func (x *Executor[T, R]) Clock() *Clock { return &x.clock }

@@ -10,20 +10,31 @@ import (
 
 var errGoexit = &executor.PanicError{}
 
-// Recovered turns the result of recover into an error; nil means runtime.Goexit.
-func Recovered(value any) error { return &executor.PanicError{Value: value, Stack: debug.Stack()} }
-
 // guard runs user code, and calls failed if it panics or calls runtime.Goexit.
 // After a Goexit it does not return, so what must follow has to be deferred.
 func guard(user func(), failed func(error)) {
 	returned := false
 	defer func() {
 		if !returned {
-			failed(Recovered(recover()))
+			failed(&executor.PanicError{Value: recover(), Stack: debug.Stack()})
 		}
 	}()
 	user()
 	returned = true
+}
+
+// Ordering runs the step of a submit that calls the order function, under the
+// lock, and returns its panic. After a runtime.Goexit it concludes the submit.
+func (p *pool) Ordering(step func()) (err error) {
+	returned := false
+	defer func() {
+		if !returned {
+			_ = p.conclude(errGoexit)
+		}
+	}()
+	guard(step, func(failure error) { err = failure })
+	returned = true
+	return err
 }
 
 // runHook runs a hook whose failure has nowhere to go but the log.

@@ -25,8 +25,8 @@ func (x *Executor[T, R]) overflow(e Entry[T, R], policy executor.Policy) error {
 func (x *Executor[T, R]) displace(e Entry[T, R]) (err error) {
 	var victim Entry[T, R]
 	var found bool
-	if heap, ordered := x.parts.Queue.(Heap[T, R]); ordered {
-		victim, found, err = heap.Displace(e)
+	if queue, ordered := x.parts.Queue.(Ordered[T, R]); ordered {
+		victim, found, err = queue.Displace(e)
 	} else {
 		for victim, found = x.lockFree.Evict(); found && victim.dead(); victim, found = x.lockFree.Evict() {
 			x.tombstones--

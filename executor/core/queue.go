@@ -17,7 +17,7 @@ func (e Entry[T, R]) task() T {
 }
 
 // Queue is a generated queue as the cold paths see it. Its methods need the
-// pool's lock. It is also one of Ring, Heap and DelayQueue.
+// pool's lock. It is also one of Ring, Ordered and DelayQueue.
 type Queue[T, R any] interface {
 	// Len counts the entries, tombstones included.
 	Len() int
@@ -47,8 +47,8 @@ type Unlinker[T, R any] interface {
 	Unlink(*Job[T, R]) bool
 }
 
-// Heap is a priority Queue.
-type Heap[T, R any] interface {
+// Ordered is a priority Queue.
+type Ordered[T, R any] interface {
 	// Displace adds an entry and removes the least urgent of the others, unless
 	// all are more urgent than the newcomer. It fails as Push does.
 	Displace(Entry[T, R]) (victim Entry[T, R], found bool, err error)

@@ -69,7 +69,7 @@ func (x *Executor[T, R]) abandon(cause error) {
 	tasks := x.drop(entries, &x.counts.Discarded, err)
 	for i, e := range entries {
 		if e.Job == nil {
-			x.ReportLater(tasks[i], err)
+			x.later(func() { x.report(x.ctx, tasks[i], err) })
 		} else if e.Job.origin.loud {
 			x.later(func() { x.report(e.Job.context(), tasks[i], err) })
 		}

@@ -11,6 +11,12 @@ const (
 	// Stride is how many slots of a ring are fetched at a time.
 	Stride = 64
 
+	// A priority queue's node has MinWidth items, and as many more as fit in NodeBytes.
+	MinWidth, NodeBytes = 8, 2048
+
+	// KeptNodes is how many nodes a priority queue may keep, whatever its backlog.
+	KeptNodes = 8
+
 	// CascadeStep is how many timers a delay queue moves in one hold of the lock.
 	CascadeStep = 1024
 )

@@ -3,6 +3,7 @@ package main
 const (
 	ctl  = "internal/ctl/ctl.go"
 	core = "executor/core/"
+	tree = "templates/queue_tree.go"
 	ring = "templates/queue_ring.go"
 )
 
@@ -51,7 +52,9 @@ var mutants = []mutant{
 	{"a copy does not wait for a claimed slot", ring, "for r.slots[i].tag.Load() != at.Tag() {", "for false {"},
 	{"a submitter laps a stalled taker", ring, "singleConsumer || r.slots[i].tag.Load() == 0", "true"},
 	{"eviction laps the single consumer", ring, "\t\tq.ends.Pin()\n", ""},
-	{"priority ties lose their order", "templates/queue_heap.go", " a.arrival < b.arrival", " a.arrival > b.arrival"},
+	{"priority ties lose their order", tree, "n.tasks[i-1]) < 0", "n.tasks[i-1]) <= 0"},
+	{"a split leaves jobs their old place", tree, "} else if l.job != nil {", "} else if l.job != nil && l.job.State().Place == 0 {"},
+	{"an ancestor keeps a task that has left", tree, "\t\tn.announce(i + 1)\n", ""},
 	{"a cascade reverses equal times", "templates/queue_wheel.go", "q.file(t, true)", "q.file(t, false)"},
 	{"a timer ignores the wall clock", "templates/queue_wheel.go", "if !t.Early() {", "if true {"},
 	{"an earlier timer leaves the alarm alone", core + "admit.go", "x.alarmAt <= e.Job.at", "x.alarmAt != Never"},
