@@ -287,12 +287,15 @@ func (p *timerPool) getTask(w *timerPoolWorker) (found bool) {
 func (*timerPoolQueue) Offer(int, *timerPoolJob) bool { return false }
 
 const (
-	timerPoolDigitBits = 6
-	timerPoolLevels    = 11 // enough digits for 63 bits
+	timerPoolDigitBits = 7
+	timerPoolLevels    = (63 + timerPoolDigitBits - 1) / timerPoolDigitBits
 	timerPoolFanOut    = 1 << timerPoolDigitBits
 )
 
-type timerPoolTimer = core.Timer[int, struct{}]
+type (
+	timerPoolTimer = core.Timer[int, struct{}]
+	timerPoolBlock = core.Block[int, struct{}]
+)
 
 // timerPoolQueue is a hierarchical timer wheel with a tick of one nanosecond, under the
 // pool's lock. A timer is filed under the highest digit in which its due time
@@ -304,14 +307,16 @@ type timerPoolQueue struct {
 	size      int
 	immediate int
 	cursor    core.Instant // no timer is due before it, and it has passed
-	cascading int32        // the place of the bucket that the cursor has entered, or 0
-	levels    uint16       // a bit for each level in use
-	occupied  [timerPoolLevels]uint64
-	buckets   [timerPoolLevels * timerPoolFanOut]timerPoolBucket // a timer's place is its bucket's index, plus one
+	cascading uint         // the bucket that the cursor has entered, or 0
+	spare     *timerPoolBlock
+	spares    int
+	words     uint32                                         // a bit for each word of occupied that is not 0
+	occupied  [timerPoolLevels * timerPoolFanOut / 64]uint64 // a bit for each bucket in use
+	buckets   [timerPoolLevels * timerPoolFanOut]timerPoolBucket
 }
 
 type timerPoolBucket struct {
-	first, last *timerPoolTimer
+	first, last *timerPoolBlock
 	earliest    core.Instant // may be stale after a cancel, but never too late
 }
 
@@ -320,88 +325,136 @@ func (q *timerPoolQueue) init(x *core.Executor[int, struct{}]) { q.clock = x.Clo
 func (q *timerPoolQueue) Len() int       { return q.size }
 func (q *timerPoolQueue) Immediate() int { return q.immediate }
 
-// file links a timer last in its bucket, or first.
-func (q *timerPoolQueue) file(t *timerPoolTimer, first bool) {
-	due := t.Due()
+func (q *timerPoolQueue) bucketOf(due core.Instant) uint {
 	level := uint(bits.Len64(uint64(due^q.cursor)|1)-1) / timerPoolDigitBits
-	digit := uint(due>>(level*timerPoolDigitBits)) % timerPoolFanOut
-	t.State().Place = int32(level*timerPoolFanOut + digit + 1)
-	b := &q.buckets[level*timerPoolFanOut+digit]
-	switch {
-	case b.first == nil:
-		*b = timerPoolBucket{t, t, due}
-		q.occupied[level] |= 1 << digit
-		q.levels |= 1 << level
-	case first:
-		t.Next, b.first.Prev, b.first = b.first, t, t
-	default:
-		t.Prev, b.last.Next, b.last = b.last, t, t
+	return level*timerPoolFanOut + uint(due>>(level*timerPoolDigitBits))%timerPoolFanOut
+}
+
+// file puts a timer last in bucket i.
+func (q *timerPoolQueue) file(i uint, due core.Instant, t *timerPoolTimer) {
+	b := &q.buckets[i]
+	if b.last == nil || b.last.Full() {
+		q.extend(i)
 	}
-	if due < b.earliest {
+	if b.last.Add(due, t); due < b.earliest {
 		b.earliest = due
 	}
 }
 
-func (q *timerPoolQueue) unfile(t *timerPoolTimer) {
-	i := uint(t.State().Place - 1)
-	b := &q.buckets[i]
-	if t.Prev == nil {
-		b.first = t.Next
+func (q *timerPoolQueue) extend(i uint) {
+	k, b := q.spare, &q.buckets[i]
+	if k == nil {
+		k = new(timerPoolBlock)
 	} else {
-		t.Prev.Next = t.Next
+		q.spare, k.Next = k.Next, nil
+		q.spares--
 	}
-	if t.Next == nil {
-		b.last = t.Prev
+	if k.Bucket, k.Prev = uint16(i), b.last; b.last != nil {
+		b.last.Next = k
 	} else {
-		t.Next.Prev = t.Prev
+		b.first, b.earliest = k, core.Never
+		q.occupied[i/64] |= 1 << (i % 64)
+		q.words |= 1 << (i / 64)
+	}
+	b.last = k
+}
+
+// release takes an empty block out of its bucket.
+func (q *timerPoolQueue) release(k *timerPoolBlock) {
+	i := uint(k.Bucket)
+	b := &q.buckets[i]
+	if k.Prev == nil {
+		b.first = k.Next
+	} else {
+		k.Prev.Next = k.Next
+	}
+	if k.Next == nil {
+		b.last = k.Prev
+	} else {
+		k.Next.Prev = k.Prev
 	}
 	if b.first == nil {
-		if q.occupied[i/timerPoolFanOut] &^= 1 << (i % timerPoolFanOut); q.occupied[i/timerPoolFanOut] == 0 {
-			q.levels &^= 1 << (i / timerPoolFanOut)
+		if q.occupied[i/64] &^= 1 << (i % 64); q.occupied[i/64] == 0 {
+			q.words &^= 1 << (i / 64)
 		}
-		if q.cascading == t.State().Place {
+		if q.cascading == i {
 			q.cascading = 0
 		}
 	}
-	t.Next, t.Prev, t.State().Place = nil, nil, 0
+	q.spare, k.Next, k.Prev = k, q.spare, nil
+	for q.spares++; q.spares > 2*timerPoolFanOut || q.spares > 8+q.size/16; q.spares-- {
+		q.spare = q.spare.Next
+	}
+}
+
+func (q *timerPoolQueue) unfile(k *timerPoolBlock, i int) {
+	switch k.Remove(i); {
+	case k.Empty():
+		q.release(k)
+	case !k.Sparse():
+	case k.Next != nil && k.Next.Sparse():
+		q.release(k.AbsorbNext())
+	case k.Prev != nil && k.Prev.Sparse():
+		q.release(k.Prev.AbsorbNext())
+	}
+}
+
+// cascade moves the first block of the bucket that the cursor has entered to lower levels.
+func (q *timerPoolQueue) cascade() {
+	k := q.buckets[q.cascading].first
+	k.Fetch()
+	for i, t := range &k.Timers {
+		if t != nil {
+			q.file(q.bucketOf(k.Due[i]), k.Due[i], t)
+		}
+	}
+	k.Clear()
+	q.release(k)
 }
 
 func (q *timerPoolQueue) Push(e timerPoolEntry) error {
 	if q.size == 0 {
 		q.cursor = q.clock.Last()
+	} else if q.cascading != 0 {
+		q.cascade() // so that arrivals cannot outrun it
 	}
 	t := e.Job.Timer()
 	t.Postpone(q.cursor)
-	q.file(t, false)
-	if q.size++; t.Immediate {
+	i := q.bucketOf(t.Due())
+	if i < q.cascading { // behind the equal times that have yet to move
+		i = q.cascading
+	}
+	q.file(i, t.Due(), t)
+	if q.size++; t.Immediate() {
 		q.immediate++
 	}
 	return nil
 }
 
 func (q *timerPoolQueue) Unlink(j *timerPoolJob) bool {
-	if j.State().Place == 0 {
+	t := j.Timer()
+	if !t.Armed() {
 		return false
 	}
-	q.unfile(j.Timer())
-	q.uncount(j.Timer())
+	q.unfile(t.Position())
+	q.uncount(t)
 	return true
 }
 
 func (q *timerPoolQueue) uncount(t *timerPoolTimer) {
-	if q.size--; t.Immediate {
-		t.Immediate = false
+	if q.size--; t.Immediate() {
+		t.ClearImmediate()
 		q.immediate--
 	}
 }
 
-// nearest returns the index of the bucket to deal with next.
-func (q *timerPoolQueue) nearest() int {
+// nearest returns the bucket to deal with next.
+func (q *timerPoolQueue) nearest() uint {
 	if q.cascading != 0 {
-		return int(q.cascading - 1)
+		return q.cascading
 	}
-	level := bits.TrailingZeros16(q.levels)
-	return level*timerPoolFanOut + bits.TrailingZeros64(q.occupied[level])
+	word := bits.TrailingZeros32(q.words)
+	return uint(word*64 + bits.TrailingZeros64(q.occupied[word]))
 }
 
 func (q *timerPoolQueue) NextDue() core.Instant { return q.buckets[q.nearest()].earliest }
@@ -414,31 +467,36 @@ func (q *timerPoolQueue) Pop() (timerPoolEntry, bool) {
 		if !q.clock.Reached(b.earliest) {
 			break
 		}
-		if i >= timerPoolFanOut && b.first != b.last || q.cascading != 0 || b.first.Due() != b.earliest {
-			// From the back to the front, so that equal times keep their order
-			// among themselves and ahead of those that arrive meanwhile.
-			t := b.last
-			q.cursor, q.cascading = b.earliest, int32(i+1)
-			q.unfile(t)
-			q.file(t, true)
+		if q.cascading != 0 || i >= timerPoolFanOut && b.first != b.last {
+			q.cursor, q.cascading = b.earliest, i
+			q.cascade()
 			continue
 		}
-		t := b.first
-		q.unfile(t)
+		first, due, following := b.first.Earliest()
+		if b.earliest = due; !q.clock.Reached(due) {
+			break
+		}
+		if b.first == b.last {
+			b.earliest = following
+		}
+		t := b.first.Timers[first]
+		q.unfile(b.first, first)
 		if !t.Early() {
 			q.uncount(t)
 			return timerPoolEntry{Job: &t.Job}, true
 		}
-		q.file(t, false)
+		q.file(q.bucketOf(t.Due()), t.Due(), t)
 	}
 	return timerPoolEntry{}, false
 }
 
 func (q *timerPoolQueue) Extract(match func(timerPoolEntry) bool) (matched []timerPoolEntry) {
-	for i := len(q.buckets) - 1; i >= 0; i-- { // downwards, because a cascade leaves the oldest behind
-		for t := q.buckets[i].first; t != nil; t = t.Next {
-			if e := (timerPoolEntry{Job: &t.Job}); match(e) {
-				matched = append(matched, e)
+	for i := range q.buckets {
+		for k := q.buckets[i].first; k != nil; k = k.Next {
+			for _, t := range k.Timers {
+				if t != nil && match(timerPoolEntry{Job: &t.Job}) {
+					matched = append(matched, timerPoolEntry{Job: &t.Job})
+				}
 			}
 		}
 	}

@@ -11,12 +11,15 @@ import (
 )
 
 const (
-	digitBits = 6
-	levels    = 11 // enough digits for 63 bits
+	digitBits = 7
+	levels    = (63 + digitBits - 1) / digitBits
 	fanOut    = 1 << digitBits
 )
 
-type timer = core.Timer[Task, Result]
+type (
+	timer = core.Timer[Task, Result]
+	block = core.Block[Task, Result]
+)
 
 // queue is a hierarchical timer wheel with a tick of one nanosecond, under the
 // pool's lock. A timer is filed under the highest digit in which its due time
@@ -28,14 +31,16 @@ type queue struct {
 	size      int
 	immediate int
 	cursor    core.Instant // no timer is due before it, and it has passed
-	cascading int32        // the place of the bucket that the cursor has entered, or 0
-	levels    uint16       // a bit for each level in use
-	occupied  [levels]uint64
-	buckets   [levels * fanOut]bucket // a timer's place is its bucket's index, plus one
+	cascading uint         // the bucket that the cursor has entered, or 0
+	spare     *block
+	spares    int
+	words     uint32                       // a bit for each word of occupied that is not 0
+	occupied  [levels * fanOut / 64]uint64 // a bit for each bucket in use
+	buckets   [levels * fanOut]bucket
 }
 
 type bucket struct {
-	first, last *timer
+	first, last *block
 	earliest    core.Instant // may be stale after a cancel, but never too late
 }
 
@@ -44,88 +49,136 @@ func (q *queue) init(x *core.Executor[Task, Result]) { q.clock = x.Clock() }
 func (q *queue) Len() int       { return q.size }
 func (q *queue) Immediate() int { return q.immediate }
 
-// file links a timer last in its bucket, or first.
-func (q *queue) file(t *timer, first bool) {
-	due := t.Due()
+func (q *queue) bucketOf(due core.Instant) uint {
 	level := uint(bits.Len64(uint64(due^q.cursor)|1)-1) / digitBits
-	digit := uint(due>>(level*digitBits)) % fanOut
-	t.State().Place = int32(level*fanOut + digit + 1)
-	b := &q.buckets[level*fanOut+digit]
-	switch {
-	case b.first == nil:
-		*b = bucket{t, t, due}
-		q.occupied[level] |= 1 << digit
-		q.levels |= 1 << level
-	case first:
-		t.Next, b.first.Prev, b.first = b.first, t, t
-	default:
-		t.Prev, b.last.Next, b.last = b.last, t, t
+	return level*fanOut + uint(due>>(level*digitBits))%fanOut
+}
+
+// file puts a timer last in bucket i.
+func (q *queue) file(i uint, due core.Instant, t *timer) {
+	b := &q.buckets[i]
+	if b.last == nil || b.last.Full() {
+		q.extend(i)
 	}
-	if due < b.earliest {
+	if b.last.Add(due, t); due < b.earliest {
 		b.earliest = due
 	}
 }
 
-func (q *queue) unfile(t *timer) {
-	i := uint(t.State().Place - 1)
-	b := &q.buckets[i]
-	if t.Prev == nil {
-		b.first = t.Next
+func (q *queue) extend(i uint) {
+	k, b := q.spare, &q.buckets[i]
+	if k == nil {
+		k = new(block)
 	} else {
-		t.Prev.Next = t.Next
+		q.spare, k.Next = k.Next, nil
+		q.spares--
 	}
-	if t.Next == nil {
-		b.last = t.Prev
+	if k.Bucket, k.Prev = uint16(i), b.last; b.last != nil {
+		b.last.Next = k
 	} else {
-		t.Next.Prev = t.Prev
+		b.first, b.earliest = k, core.Never
+		q.occupied[i/64] |= 1 << (i % 64)
+		q.words |= 1 << (i / 64)
+	}
+	b.last = k
+}
+
+// release takes an empty block out of its bucket.
+func (q *queue) release(k *block) {
+	i := uint(k.Bucket)
+	b := &q.buckets[i]
+	if k.Prev == nil {
+		b.first = k.Next
+	} else {
+		k.Prev.Next = k.Next
+	}
+	if k.Next == nil {
+		b.last = k.Prev
+	} else {
+		k.Next.Prev = k.Prev
 	}
 	if b.first == nil {
-		if q.occupied[i/fanOut] &^= 1 << (i % fanOut); q.occupied[i/fanOut] == 0 {
-			q.levels &^= 1 << (i / fanOut)
+		if q.occupied[i/64] &^= 1 << (i % 64); q.occupied[i/64] == 0 {
+			q.words &^= 1 << (i / 64)
 		}
-		if q.cascading == t.State().Place {
+		if q.cascading == i {
 			q.cascading = 0
 		}
 	}
-	t.Next, t.Prev, t.State().Place = nil, nil, 0
+	q.spare, k.Next, k.Prev = k, q.spare, nil
+	for q.spares++; q.spares > 2*fanOut || q.spares > 8+q.size/16; q.spares-- {
+		q.spare = q.spare.Next
+	}
+}
+
+func (q *queue) unfile(k *block, i int) {
+	switch k.Remove(i); {
+	case k.Empty():
+		q.release(k)
+	case !k.Sparse():
+	case k.Next != nil && k.Next.Sparse():
+		q.release(k.AbsorbNext())
+	case k.Prev != nil && k.Prev.Sparse():
+		q.release(k.Prev.AbsorbNext())
+	}
+}
+
+// cascade moves the first block of the bucket that the cursor has entered to lower levels.
+func (q *queue) cascade() {
+	k := q.buckets[q.cascading].first
+	k.Fetch()
+	for i, t := range &k.Timers {
+		if t != nil {
+			q.file(q.bucketOf(k.Due[i]), k.Due[i], t)
+		}
+	}
+	k.Clear()
+	q.release(k)
 }
 
 func (q *queue) Push(e entry) error {
 	if q.size == 0 {
 		q.cursor = q.clock.Last()
+	} else if q.cascading != 0 {
+		q.cascade() // so that arrivals cannot outrun it
 	}
 	t := e.Job.Timer()
 	t.Postpone(q.cursor)
-	q.file(t, false)
-	if q.size++; t.Immediate {
+	i := q.bucketOf(t.Due())
+	if i < q.cascading { // behind the equal times that have yet to move
+		i = q.cascading
+	}
+	q.file(i, t.Due(), t)
+	if q.size++; t.Immediate() {
 		q.immediate++
 	}
 	return nil
 }
 
 func (q *queue) Unlink(j *job) bool {
-	if j.State().Place == 0 {
+	t := j.Timer()
+	if !t.Armed() {
 		return false
 	}
-	q.unfile(j.Timer())
-	q.uncount(j.Timer())
+	q.unfile(t.Position())
+	q.uncount(t)
 	return true
 }
 
 func (q *queue) uncount(t *timer) {
-	if q.size--; t.Immediate {
-		t.Immediate = false
+	if q.size--; t.Immediate() {
+		t.ClearImmediate()
 		q.immediate--
 	}
 }
 
-// nearest returns the index of the bucket to deal with next.
-func (q *queue) nearest() int {
+// nearest returns the bucket to deal with next.
+func (q *queue) nearest() uint {
 	if q.cascading != 0 {
-		return int(q.cascading - 1)
+		return q.cascading
 	}
-	level := bits.TrailingZeros16(q.levels)
-	return level*fanOut + bits.TrailingZeros64(q.occupied[level])
+	word := bits.TrailingZeros32(q.words)
+	return uint(word*64 + bits.TrailingZeros64(q.occupied[word]))
 }
 
 func (q *queue) NextDue() core.Instant { return q.buckets[q.nearest()].earliest }
@@ -138,31 +191,36 @@ func (q *queue) Pop() (entry, bool) {
 		if !q.clock.Reached(b.earliest) {
 			break
 		}
-		if i >= fanOut && b.first != b.last || q.cascading != 0 || b.first.Due() != b.earliest {
-			// From the back to the front, so that equal times keep their order
-			// among themselves and ahead of those that arrive meanwhile.
-			t := b.last
-			q.cursor, q.cascading = b.earliest, int32(i+1)
-			q.unfile(t)
-			q.file(t, true)
+		if q.cascading != 0 || i >= fanOut && b.first != b.last {
+			q.cursor, q.cascading = b.earliest, i
+			q.cascade()
 			continue
 		}
-		t := b.first
-		q.unfile(t)
+		first, due, following := b.first.Earliest()
+		if b.earliest = due; !q.clock.Reached(due) {
+			break
+		}
+		if b.first == b.last {
+			b.earliest = following
+		}
+		t := b.first.Timers[first]
+		q.unfile(b.first, first)
 		if !t.Early() {
 			q.uncount(t)
 			return entry{Job: &t.Job}, true
 		}
-		q.file(t, false)
+		q.file(q.bucketOf(t.Due()), t.Due(), t)
 	}
 	return entry{}, false
 }
 
 func (q *queue) Extract(match func(entry) bool) (matched []entry) {
-	for i := len(q.buckets) - 1; i >= 0; i-- { // downwards, because a cascade leaves the oldest behind
-		for t := q.buckets[i].first; t != nil; t = t.Next {
-			if e := (entry{Job: &t.Job}); match(e) {
-				matched = append(matched, e)
+	for i := range q.buckets {
+		for k := q.buckets[i].first; k != nil; k = k.Next {
+			for _, t := range k.Timers {
+				if t != nil && match(entry{Job: &t.Job}) {
+					matched = append(matched, entry{Job: &t.Job})
+				}
 			}
 		}
 	}

@@ -294,12 +294,15 @@ func (p *deliveries) getTask(w *deliveriesWorker) (found bool) {
 func (*deliveriesQueue) Offer(attempt, *deliveriesJob) bool { return false }
 
 const (
-	deliveriesDigitBits = 6
-	deliveriesLevels    = 11 // enough digits for 63 bits
+	deliveriesDigitBits = 7
+	deliveriesLevels    = (63 + deliveriesDigitBits - 1) / deliveriesDigitBits
 	deliveriesFanOut    = 1 << deliveriesDigitBits
 )
 
-type deliveriesTimer = core.Timer[attempt, struct{}]
+type (
+	deliveriesTimer = core.Timer[attempt, struct{}]
+	deliveriesBlock = core.Block[attempt, struct{}]
+)
 
 // deliveriesQueue is a hierarchical timer wheel with a tick of one nanosecond, under the
 // pool's lock. A timer is filed under the highest digit in which its due time
@@ -311,14 +314,16 @@ type deliveriesQueue struct {
 	size      int
 	immediate int
 	cursor    core.Instant // no timer is due before it, and it has passed
-	cascading int32        // the place of the bucket that the cursor has entered, or 0
-	levels    uint16       // a bit for each level in use
-	occupied  [deliveriesLevels]uint64
-	buckets   [deliveriesLevels * deliveriesFanOut]deliveriesBucket // a timer's place is its bucket's index, plus one
+	cascading uint         // the bucket that the cursor has entered, or 0
+	spare     *deliveriesBlock
+	spares    int
+	words     uint32                                           // a bit for each word of occupied that is not 0
+	occupied  [deliveriesLevels * deliveriesFanOut / 64]uint64 // a bit for each bucket in use
+	buckets   [deliveriesLevels * deliveriesFanOut]deliveriesBucket
 }
 
 type deliveriesBucket struct {
-	first, last *deliveriesTimer
+	first, last *deliveriesBlock
 	earliest    core.Instant // may be stale after a cancel, but never too late
 }
 
@@ -327,88 +332,136 @@ func (q *deliveriesQueue) init(x *core.Executor[attempt, struct{}]) { q.clock = 
 func (q *deliveriesQueue) Len() int       { return q.size }
 func (q *deliveriesQueue) Immediate() int { return q.immediate }
 
-// file links a timer last in its bucket, or first.
-func (q *deliveriesQueue) file(t *deliveriesTimer, first bool) {
-	due := t.Due()
+func (q *deliveriesQueue) bucketOf(due core.Instant) uint {
 	level := uint(bits.Len64(uint64(due^q.cursor)|1)-1) / deliveriesDigitBits
-	digit := uint(due>>(level*deliveriesDigitBits)) % deliveriesFanOut
-	t.State().Place = int32(level*deliveriesFanOut + digit + 1)
-	b := &q.buckets[level*deliveriesFanOut+digit]
-	switch {
-	case b.first == nil:
-		*b = deliveriesBucket{t, t, due}
-		q.occupied[level] |= 1 << digit
-		q.levels |= 1 << level
-	case first:
-		t.Next, b.first.Prev, b.first = b.first, t, t
-	default:
-		t.Prev, b.last.Next, b.last = b.last, t, t
+	return level*deliveriesFanOut + uint(due>>(level*deliveriesDigitBits))%deliveriesFanOut
+}
+
+// file puts a timer last in bucket i.
+func (q *deliveriesQueue) file(i uint, due core.Instant, t *deliveriesTimer) {
+	b := &q.buckets[i]
+	if b.last == nil || b.last.Full() {
+		q.extend(i)
 	}
-	if due < b.earliest {
+	if b.last.Add(due, t); due < b.earliest {
 		b.earliest = due
 	}
 }
 
-func (q *deliveriesQueue) unfile(t *deliveriesTimer) {
-	i := uint(t.State().Place - 1)
-	b := &q.buckets[i]
-	if t.Prev == nil {
-		b.first = t.Next
+func (q *deliveriesQueue) extend(i uint) {
+	k, b := q.spare, &q.buckets[i]
+	if k == nil {
+		k = new(deliveriesBlock)
 	} else {
-		t.Prev.Next = t.Next
+		q.spare, k.Next = k.Next, nil
+		q.spares--
 	}
-	if t.Next == nil {
-		b.last = t.Prev
+	if k.Bucket, k.Prev = uint16(i), b.last; b.last != nil {
+		b.last.Next = k
 	} else {
-		t.Next.Prev = t.Prev
+		b.first, b.earliest = k, core.Never
+		q.occupied[i/64] |= 1 << (i % 64)
+		q.words |= 1 << (i / 64)
+	}
+	b.last = k
+}
+
+// release takes an empty block out of its bucket.
+func (q *deliveriesQueue) release(k *deliveriesBlock) {
+	i := uint(k.Bucket)
+	b := &q.buckets[i]
+	if k.Prev == nil {
+		b.first = k.Next
+	} else {
+		k.Prev.Next = k.Next
+	}
+	if k.Next == nil {
+		b.last = k.Prev
+	} else {
+		k.Next.Prev = k.Prev
 	}
 	if b.first == nil {
-		if q.occupied[i/deliveriesFanOut] &^= 1 << (i % deliveriesFanOut); q.occupied[i/deliveriesFanOut] == 0 {
-			q.levels &^= 1 << (i / deliveriesFanOut)
+		if q.occupied[i/64] &^= 1 << (i % 64); q.occupied[i/64] == 0 {
+			q.words &^= 1 << (i / 64)
 		}
-		if q.cascading == t.State().Place {
+		if q.cascading == i {
 			q.cascading = 0
 		}
 	}
-	t.Next, t.Prev, t.State().Place = nil, nil, 0
+	q.spare, k.Next, k.Prev = k, q.spare, nil
+	for q.spares++; q.spares > 2*deliveriesFanOut || q.spares > 8+q.size/16; q.spares-- {
+		q.spare = q.spare.Next
+	}
+}
+
+func (q *deliveriesQueue) unfile(k *deliveriesBlock, i int) {
+	switch k.Remove(i); {
+	case k.Empty():
+		q.release(k)
+	case !k.Sparse():
+	case k.Next != nil && k.Next.Sparse():
+		q.release(k.AbsorbNext())
+	case k.Prev != nil && k.Prev.Sparse():
+		q.release(k.Prev.AbsorbNext())
+	}
+}
+
+// cascade moves the first block of the bucket that the cursor has entered to lower levels.
+func (q *deliveriesQueue) cascade() {
+	k := q.buckets[q.cascading].first
+	k.Fetch()
+	for i, t := range &k.Timers {
+		if t != nil {
+			q.file(q.bucketOf(k.Due[i]), k.Due[i], t)
+		}
+	}
+	k.Clear()
+	q.release(k)
 }
 
 func (q *deliveriesQueue) Push(e deliveriesEntry) error {
 	if q.size == 0 {
 		q.cursor = q.clock.Last()
+	} else if q.cascading != 0 {
+		q.cascade() // so that arrivals cannot outrun it
 	}
 	t := e.Job.Timer()
 	t.Postpone(q.cursor)
-	q.file(t, false)
-	if q.size++; t.Immediate {
+	i := q.bucketOf(t.Due())
+	if i < q.cascading { // behind the equal times that have yet to move
+		i = q.cascading
+	}
+	q.file(i, t.Due(), t)
+	if q.size++; t.Immediate() {
 		q.immediate++
 	}
 	return nil
 }
 
 func (q *deliveriesQueue) Unlink(j *deliveriesJob) bool {
-	if j.State().Place == 0 {
+	t := j.Timer()
+	if !t.Armed() {
 		return false
 	}
-	q.unfile(j.Timer())
-	q.uncount(j.Timer())
+	q.unfile(t.Position())
+	q.uncount(t)
 	return true
 }
 
 func (q *deliveriesQueue) uncount(t *deliveriesTimer) {
-	if q.size--; t.Immediate {
-		t.Immediate = false
+	if q.size--; t.Immediate() {
+		t.ClearImmediate()
 		q.immediate--
 	}
 }
 
-// nearest returns the index of the bucket to deal with next.
-func (q *deliveriesQueue) nearest() int {
+// nearest returns the bucket to deal with next.
+func (q *deliveriesQueue) nearest() uint {
 	if q.cascading != 0 {
-		return int(q.cascading - 1)
+		return q.cascading
 	}
-	level := bits.TrailingZeros16(q.levels)
-	return level*deliveriesFanOut + bits.TrailingZeros64(q.occupied[level])
+	word := bits.TrailingZeros32(q.words)
+	return uint(word*64 + bits.TrailingZeros64(q.occupied[word]))
 }
 
 func (q *deliveriesQueue) NextDue() core.Instant { return q.buckets[q.nearest()].earliest }
@@ -421,31 +474,36 @@ func (q *deliveriesQueue) Pop() (deliveriesEntry, bool) {
 		if !q.clock.Reached(b.earliest) {
 			break
 		}
-		if i >= deliveriesFanOut && b.first != b.last || q.cascading != 0 || b.first.Due() != b.earliest {
-			// From the back to the front, so that equal times keep their order
-			// among themselves and ahead of those that arrive meanwhile.
-			t := b.last
-			q.cursor, q.cascading = b.earliest, int32(i+1)
-			q.unfile(t)
-			q.file(t, true)
+		if q.cascading != 0 || i >= deliveriesFanOut && b.first != b.last {
+			q.cursor, q.cascading = b.earliest, i
+			q.cascade()
 			continue
 		}
-		t := b.first
-		q.unfile(t)
+		first, due, following := b.first.Earliest()
+		if b.earliest = due; !q.clock.Reached(due) {
+			break
+		}
+		if b.first == b.last {
+			b.earliest = following
+		}
+		t := b.first.Timers[first]
+		q.unfile(b.first, first)
 		if !t.Early() {
 			q.uncount(t)
 			return deliveriesEntry{Job: &t.Job}, true
 		}
-		q.file(t, false)
+		q.file(q.bucketOf(t.Due()), t.Due(), t)
 	}
 	return deliveriesEntry{}, false
 }
 
 func (q *deliveriesQueue) Extract(match func(deliveriesEntry) bool) (matched []deliveriesEntry) {
-	for i := len(q.buckets) - 1; i >= 0; i-- { // downwards, because a cascade leaves the oldest behind
-		for t := q.buckets[i].first; t != nil; t = t.Next {
-			if e := (deliveriesEntry{Job: &t.Job}); match(e) {
-				matched = append(matched, e)
+	for i := range q.buckets {
+		for k := q.buckets[i].first; k != nil; k = k.Next {
+			for _, t := range k.Timers {
+				if t != nil && match(deliveriesEntry{Job: &t.Job}) {
+					matched = append(matched, deliveriesEntry{Job: &t.Job})
+				}
 			}
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/internal/ctl"
 )
 
 // Mode is how a submit meets a full pool.
@@ -31,10 +30,13 @@ func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n 
 	if config.Timings || x.timers != nil {
 		e.Job = x.stamped(ctx, e)
 	}
+	var due Instant
 	if x.timers != nil {
-		e.Job.Timer().Immediate = n == anyRoom
+		if due = e.Job.at; n == anyRoom {
+			e.Job.State().Place = immediate
+		}
 	}
-	if x.ring == nil && n == anyRoom && x.pushQuietly(e) {
+	if x.ring == nil && n == anyRoom && x.pushOnCredit(e, due, 0) {
 		return nil
 	}
 	custom := mode == ByPolicy && config.OnReject != nil
@@ -69,21 +71,19 @@ func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n 
 	}
 }
 
-// pushQuietly is the short way into a queue that has no lock-free one. It
-// declines unless the task needs no worker started or woken, and no earlier alarm.
-func (x *Executor[T, R]) pushQuietly(e Entry[T, R]) bool {
-	x.mu.Lock()
-	word := x.ctl.Load()
-	quiet := word.State() == ctl.Running && word.Workers() >= max(x.core, 1) &&
-		(!x.eager() || word.Workers() >= x.most) &&
-		(!x.wantsSearcher() || x.timers != nil && x.alarmAt <= e.Job.at) &&
-		(x.settings.Queue == executor.Unbounded || x.queued() < x.capacity) &&
-		x.parts.Queue.Push(e) == nil
-	if quiet {
-		x.counts.Accepted++
+// pushOnCredit is the short way into a queue that has no lock-free one; see lease.
+// A timer that is not due says what time it is, which opens the intake for more.
+func (x *Executor[T, R]) pushOnCredit(e Entry[T, R], due, now Instant) bool {
+	x.lock()
+	pushed := x.credits > 0 && due >= x.creditFrom && x.parts.Queue.Push(e) == nil
+	if pushed {
+		x.credits--
+		if x.counts.Accepted++; now != 0 {
+			x.lend(now)
+		}
 	}
 	x.mu.Unlock()
-	return quiet
+	return pushed
 }
 
 // stamped returns a tracked job for the entry that knows when it came.
@@ -175,33 +175,4 @@ func (p *pool) conclude(err error) error {
 	}
 	p.unlock()
 	return err
-}
-
-// makeWay gives the workers a moment before a submit that would run into them.
-func (x *Executor[T, R]) makeWay(policy executor.Policy) {
-	if x.ring == nil || x.capacity < 4*Stride {
-		return
-	}
-	if room := x.room(); room > 0 && room < Stride && x.multicore && policy == executor.Block {
-		// A small grant would soon bring the submitter back to pull at the head's cache line.
-		x.unlock()
-		Backoff()
-		x.lock()
-	}
-	// A large ring need not grow if its workers are clearing it briskly, or only lack a processor.
-	const rounds, patience, brisk = 256, 2, 16
-	for round, slow := 0, 0; round < rounds && slow < patience && x.crowded(); round++ {
-		head := x.ring.Head()
-		x.unlock()
-		Yield()
-		Backoff()
-		x.lock()
-		if slow++; x.ring.Head().since(head) >= brisk {
-			slow = 0
-		}
-	}
-}
-
-func (p *pool) crowded() bool {
-	return p.ring.size >= crowdedRing && p.ring.Cramped() && p.room() > p.ring.size
 }

@@ -18,27 +18,28 @@ func Call[V any](
 	if f == nil {
 		return nil, executor.ErrNilTask
 	}
+	// With the value before it, the job's state is that of a cell for V too.
 	call := &struct {
-		origin origin[func(context.Context), struct{}]
-		cell   cell.Cell[V]
+		value V                                      // reached through cell.Of
+		timer Timer[func(context.Context), struct{}] // in case the pool is scheduled
 		// Set by the first run of the task, which alone may write the result.
 		begun atomic.Bool
 	}{}
-	call.origin.x = x
-	job := x.newJob(ctx, &call.origin, nil)
-	call.cell.Bind(job)
-	job.task = func(ctx context.Context) {
+	job := call.timer.init(ctx, &x.forCall, func(ctx context.Context) {
 		// A program can run the task again, once a hook or ShutdownNow has given it out.
-		owned := job.state.Phase() == cell.Running && !call.begun.Swap(true)
+		state := call.timer.State()
+		owned := state.Phase() == cell.Running && !call.begun.Swap(true)
 		value, err := f(ctx)
-		if owned {
-			call.cell.Set(value)
-			call.origin.err = err
+		if !owned {
+			return
 		}
-	}
+		if cell.Of[V](state).Set(value); err != nil {
+			state.Note(err)
+		}
+	})
 	if err := x.submit(job, ByPolicy); err != nil {
 		return nil, err
 	}
 	job.watch()
-	return (*executor.Future[V])(&call.cell), nil
+	return (*executor.Future[V])(cell.Of[V](job.State())), nil
 }

@@ -23,8 +23,9 @@ func (t Instant) add(d time.Duration) Instant {
 
 // Clock is a pool's time. All but read need the pool's lock.
 type Clock struct {
-	epoch rt.Epoch
-	last  Instant // the latest reading, which spares most callers a new one
+	epoch   rt.Epoch
+	last    Instant // the latest reading, which spares most callers a new one
+	horizon Instant // while the intake is open, it may have timers that are due from here on
 
 	// One instant on both clocks. Converting through a fixed pair gives equal
 	// wall times equal instants, which keeps their order.
@@ -42,8 +43,8 @@ func (c *Clock) refresh() Instant {
 // Last returns an instant that has passed, without reading the clock.
 func (c *Clock) Last() Instant { return c.last }
 
-// Reached reports whether t has come.
-func (c *Clock) Reached(t Instant) bool { return t <= c.last || t <= c.refresh() }
+// Reached reports whether t has come, and the queue has every timer due before it.
+func (c *Clock) Reached(t Instant) bool { return t <= c.horizon && (t <= c.last || t <= c.refresh()) }
 
 func (c *Clock) wall() time.Time {
 	wall, _ := c.epoch.Read()

@@ -11,10 +11,10 @@ import (
 // context returns what the job's handler gets. It is a second type over the
 // job's own allocation, so that it costs nothing until it is used.
 func (j *Job[T, R]) context() context.Context {
-	if j.origin.context != nil {
-		return j.origin.context
+	if j.origin().context != nil {
+		return j.origin().context
 	}
-	if j.origin.detached {
+	if j.origin().detached {
 		return (*detachedContext[T, R])(j)
 	}
 	return (*jobContext[T, R])(j)
@@ -23,15 +23,17 @@ func (j *Job[T, R]) context() context.Context {
 // detachedContext has the submitter's values and the pool's cancellation.
 type detachedContext[T, R any] Job[T, R]
 
+func (c *detachedContext[T, R]) pool() context.Context { return (*Job[T, R])(c).origin().x.ctx }
+
 func (c *detachedContext[T, R]) Deadline() (time.Time, bool) { return time.Time{}, false }
-func (c *detachedContext[T, R]) Done() <-chan struct{}       { return c.origin.x.ctx.Done() }
-func (c *detachedContext[T, R]) Err() error                  { return c.origin.x.ctx.Err() }
+func (c *detachedContext[T, R]) Done() <-chan struct{}       { return c.pool().Done() }
+func (c *detachedContext[T, R]) Err() error                  { return c.pool().Err() }
 func (c *detachedContext[T, R]) String() string              { return "executor task context" }
 
 // Value leaves one key to the pool: the private one under which package context
 // finds a parent's canceler, and its cause. A canceler answers it with itself.
 func (c *detachedContext[T, R]) Value(key any) any {
-	pool := c.origin.x.ctx
+	pool := c.pool()
 	ours := pool.Value(key)
 	if theirs := c.parent.Value(key); theirs != nil && ours != any(pool) {
 		return theirs
@@ -43,6 +45,8 @@ func (c *detachedContext[T, R]) Value(key any) any {
 // context when somebody asks for its channel or finds it ended; package context
 // does one or the other before it asks for its private key.
 type jobContext[T, R any] Job[T, R]
+
+func (c *jobContext[T, R]) pool() context.Context { return (*Job[T, R])(c).origin().x.ctx }
 
 func (c *jobContext[T, R]) Deadline() (time.Time, bool) { return c.parent.Deadline() }
 func (c *jobContext[T, R]) Done() <-chan struct{}       { return c.real().Done() }
@@ -56,7 +60,7 @@ func (c *jobContext[T, R]) Err() error {
 }
 
 func (c *jobContext[T, R]) Value(key any) any {
-	if scope := c.state.Scope(); scope != nil {
+	if scope := c.cell.State().Scope(); scope != nil {
 		return scope.Context.Value(key)
 	}
 	return c.parent.Value(key)
@@ -64,10 +68,10 @@ func (c *jobContext[T, R]) Value(key any) any {
 
 // cause returns why the context has ended, its parent aside, or nil.
 func (c *jobContext[T, R]) cause() error {
-	switch phase := c.state.Phase(); {
+	switch phase := c.cell.State().Phase(); {
 	case phase == cell.Canceled:
 		return executor.ErrCanceled
-	case c.origin.x.ctx.Err() != nil:
+	case c.pool().Err() != nil:
 		return executor.ErrShutdown
 	case phase.Final():
 		return context.Canceled
@@ -77,7 +81,7 @@ func (c *jobContext[T, R]) cause() error {
 }
 
 func (c *jobContext[T, R]) real() context.Context {
-	scope := c.state.Scope()
+	scope := c.cell.State().Scope()
 	if scope == nil {
 		scope = c.newScope()
 	}
@@ -89,14 +93,14 @@ func (c *jobContext[T, R]) real() context.Context {
 
 func (c *jobContext[T, R]) newScope() *cell.Scope {
 	ctx, cancel := context.WithCancelCause(c.parent)
-	if !c.state.SetScope(&cell.Scope{Context: ctx, Cancel: cancel}) {
+	if !c.cell.State().SetScope(&cell.Scope{Context: ctx, Cancel: cancel}) {
 		cancel(nil)
-		return c.state.Scope()
+		return c.cell.State().Scope()
 	}
-	stop := context.AfterFunc(c.origin.x.ctx, func() { cancel(executor.ErrShutdown) })
-	c.state.OnEnd(func() {
+	stop := context.AfterFunc(c.pool(), func() { cancel(executor.ErrShutdown) })
+	c.cell.State().OnEnd(func() {
 		stop()
 		cancel(c.cause())
 	})
-	return c.state.Scope()
+	return c.cell.State().Scope()
 }

@@ -24,13 +24,16 @@ type Executor[T, R any] struct {
 	parts    Parts[T, R]
 	lockFree Ring[T, R]     // nil unless the queue is one
 	unlinker Unlinker[T, R] // the same
+	intake   *intake[T, R]  // nil unless the queue is a DelayQueue
 
 	// Written under the lock by Init and Reconfigure. Publishes a Config that never changes.
 	config atomic.Pointer[Config[T]]
 	// Set once, under the lock, before the config that turns timings on.
 	timings atomic.Pointer[timings]
+	// Set by a submitter before the pool's first series is admitted, under a lock that orders it before shutdown's look.
+	periodic atomic.Bool
 
-	forSubmit, forTimer, forExecute, forValues origin[T, R]
+	forSubmit, forCall, forDelayed, forDue, forExecute, forValues origin[T, R]
 
 	pool
 
@@ -51,7 +54,7 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 	x.ctx, x.cancel = context.WithCancelCause(x.labels)
 	x.terminated = make(chan struct{})
 	x.clock.epoch = rt.NewEpoch()
-	x.alarmAt, x.trimAt, x.drainBy = Never, Never, Never
+	x.alarmAt, x.trimAt, x.drainBy, x.clock.horizon = Never, Never, Never, Never
 	x.ctl.Init()
 
 	if x.lockFree, _ = parts.Queue.(Ring[T, R]); x.lockFree != nil {
@@ -60,12 +63,16 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 		x.locked = parts.Queue
 	}
 	x.unlinker, _ = parts.Queue.(Unlinker[T, R])
-	x.timers, _ = parts.Queue.(DelayQueue)
+	if x.timers, _ = parts.Queue.(DelayQueue); x.timers != nil {
+		x.intake = new(intake[T, R])
+	}
 
-	x.forSubmit = origin[T, R]{x: x}
-	x.forTimer = origin[T, R]{x: x, loud: true}
-	x.forExecute = origin[T, R]{x: x, loud: true, detached: true}
-	x.forValues = origin[T, R]{x: x, loud: true, detached: true, shared: true}
+	x.forSubmit = x.own(origin[T, R]{})
+	x.forCall = x.own(origin[T, R]{noting: true})
+	x.forDelayed = x.own(origin[T, R]{loud: true, offered: true})
+	x.forDue = x.own(origin[T, R]{loud: true})
+	x.forExecute = x.own(origin[T, R]{loud: true, detached: true})
+	x.forValues = x.own(origin[T, R]{loud: true, detached: true, shared: true})
 	x.apply(&config)
 	return nil
 }

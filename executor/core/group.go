@@ -36,7 +36,7 @@ type group[T, R any] struct {
 // Group returns a group whose tasks ctx governs.
 func (x *Executor[T, R]) Group(ctx context.Context) *executor.Group[T] {
 	g := &group[T, R]{over: make(chan struct{})}
-	g.origin = origin[T, R]{x: x, ended: func(job *Job[T, R]) { g.leave(job.state.Err()) }}
+	g.origin = x.own(origin[T, R]{ended: func(job *Job[T, R]) { g.leave(job.State().Err()) }})
 	g.pending.Store(1)
 	if ctx == nil {
 		ctx = context.Background()
@@ -108,7 +108,7 @@ func (g *group[T, R]) fail(err error) {
 func (g *group[T, R]) track(job *Job[T, R]) {
 	g.mu.Lock()
 	if len(g.jobs) >= g.pruneAt {
-		g.jobs = slices.DeleteFunc(g.jobs, func(j *Job[T, R]) bool { return j.state.Phase() != cell.Queued })
+		g.jobs = slices.DeleteFunc(g.jobs, func(j *Job[T, R]) bool { return j.State().Phase() != cell.Queued })
 		g.pruneAt = 2*len(g.jobs) + minSweep
 	}
 	g.jobs = append(g.jobs, job)

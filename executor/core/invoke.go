@@ -61,7 +61,7 @@ func (x *Executor[T, R]) offerWaiting(job *Job[T, R]) error {
 // abortAll ends jobs with err, the last first, so that none starts because another has ended.
 func abortAll[T, R any](jobs []*Job[T, R], err error) {
 	for i := len(jobs) - 1; i >= 0; i-- {
-		if job := jobs[i]; !job.withdraw(cell.Aborted, err) && !job.state.Phase().Final() {
+		if job := jobs[i]; !job.withdraw(cell.Aborted, err) && !job.State().Phase().Final() {
 			job.finish(cell.Aborted, err)
 		}
 	}
@@ -72,15 +72,15 @@ func (x *Executor[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]*executor.
 	if err := x.checkAll(ctx, tasks); err != nil {
 		return nil, err
 	}
-	jobs, err := x.submitAll(ctx, &origin[T, R]{x: x, strict: true}, tasks)
+	jobs, err := x.submitAll(ctx, new(x.own(origin[T, R]{strict: true})), tasks)
 	futures := make([]*executor.Future[R], len(jobs))
 	abort := ctx.Done()
 	for i := len(jobs) - 1; i >= 0; i-- { // the last is likely to end last, so one wait often does
 		job := jobs[i]
-		if !job.state.Wait(abort) {
+		if !job.State().Wait(abort) {
 			abortAll(jobs, canceledBy(ctx))
 		}
-		if err == nil && job.state.Phase() == cell.Aborted && ctx.Err() != nil {
+		if err == nil && job.State().Phase() == cell.Aborted && ctx.Err() != nil {
 			err = canceledBy(ctx)
 		}
 		futures[i] = job.future()
@@ -107,8 +107,8 @@ func (x *Executor[T, R]) InvokeAny(parent context.Context, tasks []T) (none R, e
 		winner   *Job[T, R]
 		failures []error
 	)
-	from := &origin[T, R]{x: x, strict: true, ended: func(job *Job[T, R]) {
-		err := job.state.Err()
+	from := new(x.own(origin[T, R]{strict: true, ended: func(job *Job[T, R]) {
+		err := job.State().Err()
 		mu.Lock()
 		if left--; err != nil {
 			failures = append(failures[max(len(failures)+1-keptFailures, 0):], err)
@@ -120,7 +120,7 @@ func (x *Executor[T, R]) InvokeAny(parent context.Context, tasks []T) (none R, e
 		if decided {
 			decide(executor.ErrCanceled)
 		}
-	}}
+	}}))
 	jobs, _ := x.submitAll(ctx, from, tasks) // a refusal is among the failures
 	rt.Await(ctx.Done(), nil)
 	abortAll(jobs, canceledBy(ctx))
@@ -130,7 +130,7 @@ func (x *Executor[T, R]) InvokeAny(parent context.Context, tasks []T) (none R, e
 	mu.Unlock()
 	switch {
 	case won != nil:
-		return won.cell.Result(&won.state)
+		return won.cell.Result()
 	case parent.Err() != nil:
 		return none, ended(parent)
 	default:

@@ -9,26 +9,12 @@ import (
 	"github.com/poolgen/poolgen/internal/cell"
 )
 
-// origin is what the jobs from one way in have in common.
-type origin[T, R any] struct {
-	x        *Executor[T, R]
-	loud     bool             // errors go to OnError, future or not
-	detached bool             // the parent context gives values, but no cancellation
-	shared   bool             // the job is only a context, for any number of tasks
-	strict   bool             // a result that comes after the parent has ended is ignored
-	context  context.Context  // if set, what the handlers get
-	ended    func(*Job[T, R]) // if set, called unlocked when a job has ended
-	err      error            // of the one job that Call makes
-}
-
 // Job is what a task needs beyond running: a context, a future, or a due time.
 type Job[T, R any] struct {
-	state  cell.State
+	cell   cell.Cell[R] // first; see owner
 	parent context.Context
-	origin *origin[T, R]
-	at     Instant // when it is due or, with timings on, when it came; else 0
 	task   T       // here and not in a slot, so that canceling can let go of it
-	cell   cell.Cell[R]
+	at     Instant // when it is due or, with timings on, when it came; else 0
 }
 
 func (x *Executor[T, R]) newJob(parent context.Context, from *origin[T, R], task T) *Job[T, R] {
@@ -39,14 +25,13 @@ func (x *Executor[T, R]) newJob(parent context.Context, from *origin[T, R], task
 }
 
 func (j *Job[T, R]) init(parent context.Context, from *origin[T, R], task T) *Job[T, R] {
-	j.parent, j.origin, j.task = parent, from, task
-	j.cell.Bind(j)
+	j.parent, j.cell.State().Owner, j.task = parent, &from.owner, task
 	return j
 }
 
 // reuse readies a job that has ended for another task, unless somebody had to wait for it or it failed.
 func (j *Job[T, R]) reuse(task T) bool {
-	if !j.state.Reset() {
+	if !j.State().Reset() {
 		return false
 	}
 	j.task, j.at = task, 0
@@ -56,21 +41,26 @@ func (j *Job[T, R]) reuse(task T) bool {
 func (j *Job[T, R]) future() *executor.Future[R] { return (*executor.Future[R])(&j.cell) }
 
 // Tracked reports whether the job, which may be nil, holds one task and its state.
-func (j *Job[T, R]) Tracked() bool { return j != nil && !j.origin.shared }
+func (j *Job[T, R]) Tracked() bool { return j != nil && !j.origin().shared }
 
 // State returns the job's state.
-func (j *Job[T, R]) State() *cell.State { return &j.state }
+func (j *Job[T, R]) State() *cell.State { return j.cell.State() }
 
-// Stop cancels the job if it has not started.
-func (j *Job[T, R]) Stop() bool { return j.withdraw(cell.Canceled, nil) }
+// stop cancels the job if it has not started, and ends a series.
+func (j *Job[T, R]) stop() bool {
+	if series := j.series(); series != nil {
+		return j.Timer().stopSeries(series)
+	}
+	return j.withdraw(cell.Canceled, nil)
+}
 
-// Cancel cancels the job unless it has ended.
-func (j *Job[T, R]) Cancel() bool {
-	for !j.state.Phase().Final() { // a periodic job goes back and forth
-		if j.Stop() {
+// cancel cancels the job unless it has ended.
+func (j *Job[T, R]) cancel() bool {
+	for !j.State().Phase().Final() { // a periodic job goes back and forth
+		if j.withdraw(cell.Canceled, nil) {
 			return true
 		}
-		if j.state.Move(cell.Running, cell.Canceled) {
+		if j.State().Move(cell.Running, cell.Canceled) {
 			j.notify()
 			return true
 		}
@@ -80,18 +70,20 @@ func (j *Job[T, R]) Cancel() bool {
 
 // expire cancels the job, if it has not started, because its parent has ended.
 func (j *Job[T, R]) expire() {
-	if j.state.Phase() == cell.Queued {
+	if j.State().Phase() == cell.Queued {
 		j.withdraw(cell.Aborted, canceledBy(j.parent))
 	}
 }
 
 // withdraw ends an admitted job that has not started, and frees its room.
 func (j *Job[T, R]) withdraw(to cell.Phase, err error) bool {
-	if j.state.Phase() != cell.Queued {
+	if j.State().Phase() != cell.Queued {
 		return false
 	}
-	x := j.origin.x
-	x.lock()
+	x := j.origin().x
+	if x.mu.Lock(); x.lent && !j.Timer().Armed() {
+		x.collect()
+	}
 	if !x.withdraw(j, to, err) {
 		x.mu.Unlock()
 		return false
@@ -101,10 +93,10 @@ func (j *Job[T, R]) withdraw(to cell.Phase, err error) bool {
 }
 
 func (x *Executor[T, R]) withdraw(j *Job[T, R], to cell.Phase, err error) bool {
-	if !j.state.Finish(cell.Queued, to, err) {
+	if !j.State().Finish(cell.Queued, to, err) {
 		return false
 	}
-	j.state.Wake()
+	j.State().Wake()
 	j.forgetTask()
 	x.counts.Canceled++
 	if x.unlinker == nil || !x.unlinker.Unlink(j) {
@@ -119,20 +111,20 @@ func (x *Executor[T, R]) withdraw(j *Job[T, R], to cell.Phase, err error) bool {
 // refuse ends a job that was never admitted.
 func (j *Job[T, R]) refuse(err error) {
 	j.forgetTask()
-	j.state.Finish(cell.Queued, cell.Aborted, err)
+	j.State().Finish(cell.Queued, cell.Aborted, err)
 	j.notify()
 }
 
 // finish publishes the outcome of a run, unless the job was canceled during it.
 func (j *Job[T, R]) finish(to cell.Phase, err error) {
-	if j.state.Finish(cell.Running, to, err) {
+	if j.State().Finish(cell.Running, to, err) {
 		j.notify()
 	}
 }
 
 func (j *Job[T, R]) notify() {
-	j.state.Notify()
-	if ended := j.origin.ended; ended != nil {
+	j.State().Notify()
+	if ended := j.origin().ended; ended != nil {
 		ended(j)
 	}
 }
@@ -144,9 +136,9 @@ func (j *Job[T, R]) forgetTask() {
 
 // watch frees an admitted job's room as soon as its parent ends.
 func (j *Job[T, R]) watch() {
-	if j.parent.Done() != nil && j.state.Phase() == cell.Queued {
+	if j.parent.Done() != nil && j.State().Phase() == cell.Queued {
 		stop := context.AfterFunc(j.parent, j.expire)
-		j.state.OnEnd(func() { stop() })
+		j.State().OnEnd(func() { stop() })
 	}
 }
 

@@ -51,7 +51,7 @@ func (x *Executor[T, R]) runOnCaller(ctx context.Context, e Entry[T, R]) {
 	if !job.Tracked() {
 		job = x.newJob(ctx, &x.forExecute, e.Task)
 	}
-	job.state.Move(cell.Queued, cell.Running)
+	job.State().Move(cell.Queued, cell.Running)
 	job.forgetTask()
 	var err error
 	defer func() { job.finish(outcome(err), err) }()
@@ -59,16 +59,16 @@ func (x *Executor[T, R]) runOnCaller(ctx context.Context, e Entry[T, R]) {
 		var result R
 		result, err = x.parts.Handle(job.context(), e.Task)
 		job.cell.Set(result)
-		if err == nil {
-			err = job.origin.err
+		if err == nil && job.origin().noting {
+			err = job.State().Noted()
 		}
 	}, func(failure error) {
 		err = failure
-		if !job.origin.loud {
+		if !job.origin().loud {
 			x.report(job.context(), e.Task, err)
 		}
 	})
-	if err != nil && job.origin.loud {
+	if err != nil && job.origin().loud {
 		x.report(job.context(), e.Task, err)
 	}
 }

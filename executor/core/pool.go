@@ -15,6 +15,7 @@ import (
 type typed interface {
 	newWorker() (w *waiter, run func())
 	sweep()
+	collectIntake()
 	abandon(cause error)
 }
 
@@ -64,6 +65,11 @@ type pool struct {
 	admitting    bool    // a blocked submitter has been woken and has not yet looked
 	spare        *waiter // left by the last blocked submitter for the next
 
+	// The lease of a queue that is not a ring: so many tasks, due no earlier than this.
+	credits    int
+	creditFrom Instant
+	lent       bool // the intake has some
+
 	tombstones int // canceled tasks that still have a slot, or that a worker has just taken
 	counts     executor.Stats
 
@@ -94,6 +100,13 @@ func (p *pool) queued() int { return p.backlog() - p.tombstones }
 func (p *pool) revoke() {
 	if p.ring != nil {
 		p.ring.revoke()
+	}
+}
+
+// collect brings in what a scheduled pool's intake has taken, and closes it.
+func (p *pool) collect() {
+	if p.lent {
+		p.typed.collectIntake()
 	}
 }
 
@@ -147,6 +160,7 @@ func (p *pool) State() executor.State { return executor.State(p.ctl.Load().State
 func (p *pool) Stats() executor.Stats {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.collect()
 	s := p.counts
 	if p.ring != nil {
 		var claimed uint64

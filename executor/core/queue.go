@@ -7,7 +7,7 @@ type Entry[T, R any] struct {
 }
 
 // dead reports whether the entry is a tombstone.
-func (e Entry[T, R]) dead() bool { return e.Job.Tracked() && e.Job.state.Phase().Final() }
+func (e Entry[T, R]) dead() bool { return e.Job.Tracked() && e.Job.State().Phase().Final() }
 
 func (e Entry[T, R]) task() T {
 	if e.Job.Tracked() {

@@ -47,8 +47,8 @@ func (x *Executor[T, R]) drop(entries []Entry[T, R], counter *uint64, err error)
 		tasks = append(tasks, e.task())
 		if e.Job.Tracked() {
 			e.Job.forgetTask()
-			e.Job.state.Finish(cell.Queued, cell.Aborted, err)
-			e.Job.state.Wake()
+			e.Job.State().Finish(cell.Queued, cell.Aborted, err)
+			e.Job.State().Wake()
 			jobs = append(jobs, e.Job)
 		}
 	}
@@ -70,7 +70,7 @@ func (x *Executor[T, R]) abandon(cause error) {
 	for i, e := range entries {
 		if e.Job == nil {
 			x.later(func() { x.report(x.ctx, tasks[i], err) })
-		} else if e.Job.origin.loud {
+		} else if e.Job.origin().loud {
 			x.later(func() { x.report(e.Job.context(), tasks[i], err) })
 		}
 	}

@@ -36,11 +36,11 @@ func (w *Worker[T, R]) start() context.Context {
 		w.ctx = w.x.ctx
 		return w.ctx
 	}
-	if from := job.origin; !from.shared {
+	if from := job.origin(); !from.shared {
 		if !from.detached && job.parent.Err() != nil {
 			job.expire()
 		}
-		if !job.state.Move(cell.Queued, cell.Running) {
+		if !job.State().Move(cell.Queued, cell.Running) {
 			w.tombstone = true
 			return nil
 		}
@@ -61,12 +61,12 @@ func (w *Worker[T, R]) end(result R, err error, panicked bool) {
 	x, job, ctx, hooks := w.x, w.Job, w.ctx, w.hooks
 	w.ctx, w.hooks, w.ended = nil, nil, true
 	if job.Tracked() {
-		if err == nil {
-			err = job.origin.err
+		if err == nil && job.origin().noting {
+			err = job.State().Noted()
 		}
 		job.cell.Set(result)
 		w.finished, w.outcome, w.err = job, outcome(err), err
-		if job.origin.strict && !panicked && job.parent.Err() != nil {
+		if job.origin().strict && !panicked && job.parent.Err() != nil {
 			w.outcome, w.err = cell.Aborted, canceledBy(job.parent)
 		}
 	}
@@ -87,7 +87,7 @@ func (w *Worker[T, R]) followUp(ctx context.Context, hooks *Config[T], err error
 	}
 	if err != nil {
 		x.failed.Add(1)
-		if panicked || job == nil || job.origin.loud {
+		if panicked || job == nil || job.origin().loud {
 			defer x.report(ctx, w.Task, err)
 		}
 	}

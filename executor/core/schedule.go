@@ -48,7 +48,19 @@ type plan struct {
 
 // Schedule runs a task once, after a delay.
 func (x *Executor[T, R]) Schedule(delay time.Duration, task T) (*executor.Timer[R], error) {
-	return x.schedule(x.clock.read().add(delay), delay > 0, nil, task)
+	if x.isNil(task) {
+		return nil, executor.ErrNilTask
+	}
+	if delay <= 0 {
+		return x.schedule(x.newTimer(x.labels, &x.forDue, task), anyRoom, 0)
+	}
+	now := x.clock.read()
+	t := x.newTimer(x.labels, &x.forDelayed, task)
+	if t.at = now.add(delay); x.intake.offer(t) {
+		return (*executor.Timer[R])(&t.cell), nil
+	}
+	t.State().File()
+	return x.schedule(t, notDue, now)
 }
 
 // ScheduleAt runs a task once, when the wall clock shows at.
@@ -82,33 +94,40 @@ func (x *Executor[T, R]) scheduleEvery(first time.Duration, p *plan, task T) (*e
 	if p.period <= 0 {
 		return nil, fmt.Errorf("executor: the period is %v; it must be above 0", p.period)
 	}
-	p.slot = x.clock.read().add(first)
-	return x.schedule(p.slot, true, p, task)
+	now := x.clock.read()
+	p.slot = now.add(first)
+	return x.schedulePlan(p, now, p.slot, task)
 }
 
 func (x *Executor[T, R]) scheduleByWallClock(p *plan, task T) (*executor.Timer[R], error) {
 	x.mu.Lock()
 	at := x.clock.instantOf(p.wall, clockDrift)
-	delayed := at > x.clock.last
+	now := x.clock.last
 	x.mu.Unlock()
-	return x.schedule(at, delayed || p.repeat != once, p, task)
+	return x.schedulePlan(p, now, at, task)
 }
 
-func (x *Executor[T, R]) schedule(at Instant, delayed bool, p *plan, task T) (*executor.Timer[R], error) {
-	if x.parts.IsNil != nil && x.parts.IsNil(task) {
+func (x *Executor[T, R]) schedulePlan(p *plan, now, at Instant, task T) (*executor.Timer[R], error) {
+	if x.isNil(task) {
 		return nil, executor.ErrNilTask
 	}
-	t := x.newTimer(x.labels, &x.forTimer, task)
-	t.at, t.plan = at, p
-	if delayed && x.pushQuietly(Entry[T, R]{Job: &t.Job}) {
-		return (*executor.Timer[R])(&t.cell), nil
+	if p.repeat != once {
+		x.periodic.Store(true)
 	}
-	n := anyRoom
-	if delayed {
-		n = notDue
+	t := x.newTimer(x.labels, new(x.own(origin[T, R]{loud: true, plan: p})), task)
+	if t.at = at; at <= now && p.repeat == once {
+		return x.schedule(t, anyRoom, now)
 	}
-	if err := x.admit(x.labels, Entry[T, R]{task, &t.Job}, ByPolicy, n); err != nil {
-		return nil, err
+	return x.schedule(t, notDue, now)
+}
+
+// schedule is the locked path of a timer.
+func (x *Executor[T, R]) schedule(t *Timer[T, R], n need, now Instant) (*executor.Timer[R], error) {
+	e := Entry[T, R]{t.task, &t.Job}
+	if n == anyRoom || !x.pushOnCredit(e, t.at, now) {
+		if err := x.admit(x.labels, e, ByPolicy, n); err != nil {
+			return nil, err
+		}
 	}
 	return (*executor.Timer[R])(&t.cell), nil
 }
@@ -180,7 +199,7 @@ func (w *Worker[T, R]) rearm() {
 		w.outcome, w.err = cell.Aborted, p.err
 	case x.ctl.Load().State() >= ctl.Stop:
 		w.outcome, w.err = cell.Aborted, executor.ErrShutdown
-	case job.state.Move(cell.Running, cell.Queued):
+	case job.State().Move(cell.Running, cell.Queued):
 		t := job.Timer()
 		w.finished, w.err, p.over = nil, nil, false
 		t.task, t.at = w.Task, p.slot

@@ -21,7 +21,10 @@ import (
 //     is open unless a worker is surplus, or a blocked submitter is waiting for
 //     the room that the take would free.
 //
-// A lease lives in the word that its user must compare-and-swap, so ending it
+// A queue that is not a ring has credits too, spent under the lock without
+// settling. A scheduled pool lends some of them to its intake.
+//
+// A ring's lease lives in the word that its user must compare-and-swap, so ending it
 // splits the users in two: those whose swap came first, whom the holder now sees
 // in the cursor, and those whose swap fails, who come to the lock. Hence the
 // one rule: end the lease, then look. Looking first would let a task slip in
@@ -43,7 +46,10 @@ type wakeups struct {
 	terminate         bool
 }
 
-func (p *pool) lock() { p.mu.Lock() }
+func (p *pool) lock() {
+	p.mu.Lock()
+	p.collect()
+}
 
 // unlock settles the pool and releases its lock. It may run hooks.
 func (p *pool) unlock() { p.unlockAndNotify(nil) }
@@ -81,18 +87,22 @@ func (p *pool) unlockAndNotify(ended notifier) {
 	}
 }
 
-// unlockAfterRemoval is unlockAndNotify for a holder that has only taken a job out of
-// the queue. It skips settling when nobody could be waiting for that.
+// unlockAfterRemoval is unlock for a holder that has only taken a task out of a
+// queue that is not a ring. It does not settle unless somebody could be waiting for that.
 func (p *pool) unlockAfterRemoval(ended notifier) {
-	if p.ring == nil && p.blockedCount == 0 && p.drained == nil && p.errands == nil && p.running() && (p.idle.empty() || !p.timed) {
-		p.mu.Unlock()
-		ended.notify()
-	} else {
+	closing := !p.running()
+	if p.ring != nil || p.blockedCount > 0 || p.busy == 0 && (closing || p.drained != nil) || !p.idle.empty() && (closing || p.timed) {
 		p.unlockAndNotify(ended)
+		return
+	}
+	p.mu.Unlock()
+	if ended != nil {
+		ended.notify()
 	}
 }
 
 func (p *pool) settle(next *wakeups) {
+	p.collect()
 	if !p.idle.empty() {
 		p.retireIdle()
 	}
@@ -103,8 +113,12 @@ func (p *pool) settle(next *wakeups) {
 	starved := p.blockedCount > 0 && !p.admitting && !p.wakeSubmitter(next)
 	if p.ring != nil {
 		p.ring.setGate(starved || p.workers() > p.most)
-		p.lease()
+		if p.ring.spent() && !p.wantsSearcher() {
+			p.ring.grant(p.lease())
+		}
 		p.planTrim()
+	} else if p.credits, p.creditFrom = p.lease(), 0; p.wantsSearcher() {
+		p.creditFrom = p.alarmAt // only a timer that the alarm will find
 	}
 	if p.drained != nil && p.quiet() {
 		close(p.drained)
@@ -157,17 +171,17 @@ func (p *pool) wakeSubmitter(next *wakeups) bool {
 	return false
 }
 
-// lease grants credits for as many tasks as place would simply queue.
-func (p *pool) lease() {
-	if !p.ring.spent() || !p.running() || p.wantsSearcher() || p.settings.Timings {
-		return
-	}
+// lease counts the tasks that place would simply queue.
+func (p *pool) lease() int {
 	switch workers := p.workers(); {
-	case workers < max(p.core, 1):
+	case !p.running() || p.settings.Timings || workers < max(p.core, 1):
+		return 0
+	case p.timers != nil:
+		return p.timerRoom()
 	case p.startsBeforeQueueing() && workers < p.most:
-		p.ring.grant(p.vacancies() - p.queued())
+		return p.vacancies() - p.queued()
 	default:
-		p.ring.grant(p.room())
+		return p.room()
 	}
 }
 

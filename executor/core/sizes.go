@@ -6,6 +6,7 @@ const (
 	minRing     = 32   // slots in a new ring
 	keptRing    = 256  // a ring up to this size is never trimmed
 	crowdedRing = 8192 // from this size, a submitter yields before it grows the ring
+	lockTries   = 4    // before a busy worker waits for the lock
 	minSweep    = 32   // tombstones worth a sweep
 
 	// Stride is how many slots of a ring are fetched at a time.
@@ -17,6 +18,9 @@ const (
 	// KeptNodes is how many nodes a priority queue may keep, whatever its backlog.
 	KeptNodes = 8
 
-	// CascadeStep is how many timers a delay queue moves in one hold of the lock.
-	CascadeStep = 1024
+	intakeSize = 128 // timers
+	blockSize  = 30  // timers in a Block
+
+	// CascadeStep is how many blocks a delay queue moves in one hold of the lock.
+	CascadeStep = 32
 )

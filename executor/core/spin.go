@@ -1,6 +1,9 @@
 package core
 
-import "github.com/poolgen/poolgen/internal/rt"
+import (
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/rt"
+)
 
 // Lengths of spins, in cycles.
 const (
@@ -25,3 +28,43 @@ func Backoff() { rt.Spin(backoffCycles) }
 
 // Yield lets other goroutines run, such as a submitter that has yet to fill the slot it has claimed.
 func Yield() { rt.Yield() }
+
+// lockPatiently backs off from a lock that is held, as from a lost compare-and-swap.
+func (p *pool) lockPatiently() {
+	for range lockTries {
+		if p.mu.TryLock() {
+			return
+		}
+		Backoff()
+	}
+	p.mu.Lock()
+}
+
+// makeWay gives the workers a moment before a submit that would run into them.
+func (p *pool) makeWay(policy executor.Policy) {
+	if p.ring == nil || p.capacity < 4*Stride {
+		return
+	}
+	if room := p.room(); room > 0 && room < Stride && p.multicore && policy == executor.Block {
+		// A small grant would soon bring the submitter back to pull at the head's cache line.
+		p.unlock()
+		Backoff()
+		p.lock()
+	}
+	// A large ring need not grow if its workers are clearing it briskly, or only lack a processor.
+	const rounds, patience, brisk = 256, 2, 16
+	for round, slow := 0, 0; round < rounds && slow < patience && p.crowded(); round++ {
+		head := p.ring.Head()
+		p.unlock()
+		Yield()
+		Backoff()
+		p.lock()
+		if slow++; p.ring.Head().since(head) >= brisk {
+			slow = 0
+		}
+	}
+}
+
+func (p *pool) crowded() bool {
+	return p.ring.size >= crowdedRing && p.ring.Cramped() && p.room() > p.ring.size
+}

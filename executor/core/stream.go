@@ -85,7 +85,7 @@ func (x *Executor[T, R]) Map(parent context.Context, tasks iter.Seq[T]) iter.Seq
 func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield func(R, error) bool) {
 	ctx, cancel := context.WithCancelCause(parent)
 	s := &stream[T, R]{
-		origin: origin[T, R]{x: x},
+		origin: x.own(origin[T, R]{}),
 		ctx:    ctx,
 		window: make([]atomic.Pointer[Job[T, R]], x.config.Load().window(x.kind)),
 		fed:    make(chan struct{}),
@@ -102,7 +102,7 @@ func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield
 		}
 		cancel(executor.ErrCanceled)
 		rt.Await(s.fed, nil)
-		s.each(func(job *Job[T, R]) { job.state.Wait(nil) })
+		s.each(func(job *Job[T, R]) { job.State().Wait(nil) })
 		s.whole.refuse(executor.ErrCanceled)
 	}()
 	finished = s.consume(yield)
@@ -175,7 +175,7 @@ func (s *stream[T, R]) consume(yield func(R, error) bool) bool {
 	for next := uint(0); ; next++ {
 		slot := s.slot(next)
 		job := slot.Load()
-		if job == nil || !job.state.Phase().Final() { // about to sleep
+		if job == nil || !job.State().Phase().Final() { // about to sleep
 			s.feeder.ring()
 		}
 		if job == nil && s.consumer.await(func() bool { return slot.Load() != nil || rt.Closed(s.fed) }, abort) {
@@ -186,11 +186,11 @@ func (s *stream[T, R]) consume(yield func(R, error) bool) bool {
 				return true
 			}
 		}
-		if job == nil || !job.state.Wait(abort) || rt.Closed(abort) {
+		if job == nil || !job.State().Wait(abort) || rt.Closed(abort) {
 			yield(none, ended(s.ctx))
 			return false
 		}
-		result, err := job.cell.Result(&job.state)
+		result, err := job.cell.Result()
 		job.cell.Set(none) // the job outlives its task
 		slot.Store(nil)
 		if next&(quarter-1) == 0 {

@@ -8,12 +8,14 @@ import (
 	"github.com/poolgen/poolgen/internal/cell"
 )
 
+func (x *Executor[T, R]) isNil(task T) bool { return x.parts.IsNil != nil && x.parts.IsNil(task) }
+
 // check refuses what is not a task, before it can reach a policy or a counter.
 func (x *Executor[T, R]) check(ctx context.Context, task T) error {
 	switch {
 	case ctx == nil:
 		return cell.ErrNilContext
-	case x.parts.IsNil != nil && x.parts.IsNil(task):
+	case x.isNil(task):
 		return executor.ErrNilTask
 	default:
 		return nil
@@ -73,7 +75,7 @@ func (x *Executor[T, R]) carrier(ctx context.Context) *Job[T, R] {
 	if ctx == context.Background() || ctx == context.TODO() {
 		return nil
 	}
-	return &Job[T, R]{parent: ctx, origin: &x.forValues}
+	return new(Job[T, R]).init(ctx, &x.forValues, *new(T))
 }
 
 // Submit submits a task that ctx governs, and returns its future.

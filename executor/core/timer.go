@@ -3,36 +3,44 @@ package core
 import (
 	"context"
 	"time"
+	"unsafe"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/cell"
 	"github.com/poolgen/poolgen/internal/ctl"
 )
 
-// Timer is a job of a scheduled pool. Its links belong to the delay queue.
+// Timer is a job of a scheduled pool.
 type Timer[T, R any] struct {
-	Next, Prev *Timer[T, R]
-	plan       *plan // nil for a one-shot on the monotonic clock
-	Immediate  bool  // it was due when submitted, and is still queued
-	Job[T, R]
+	Job[T, R]              // first; see Job.Timer
+	block     *Block[T, R] // nil unless it is queued
 }
 
+// immediate is the Place of a queued timer that was due when it was submitted.
+const immediate = 1
+
+// Immediate reports whether that is the timer's place.
+func (t *Timer[T, R]) Immediate() bool { return t.State().Place == immediate }
+
 func (x *Executor[T, R]) newTimer(parent context.Context, from *origin[T, R], task T) *Timer[T, R] {
-	t := &Timer[T, R]{Job: Job[T, R]{parent: parent, origin: from, task: task}}
-	t.cell.Bind(t)
+	t := new(Timer[T, R])
+	t.init(parent, from, task)
 	return t
 }
 
-// Timer returns the timer around a scheduled pool's job.
-func (j *Job[T, R]) Timer() *Timer[T, R] { return j.cell.Task().(*Timer[T, R]) }
+// Timer returns the timer around a tracked job of a scheduled pool, which newJob never makes without one.
+func (j *Job[T, R]) Timer() *Timer[T, R] { return (*Timer[T, R])(unsafe.Pointer(j)) }
 
-// series returns the plan of a scheduled pool's job if it is periodic.
+// series returns the plan of a job if it is periodic.
 func (j *Job[T, R]) series() *plan {
-	if p := j.Timer().plan; p != nil && p.repeat != once {
+	if p := j.origin().plan; p != nil && p.repeat != once {
 		return p
 	}
 	return nil
 }
+
+// ClearImmediate is for a timer that leaves the queue.
+func (t *Timer[T, R]) ClearImmediate() { t.State().Place = 0 }
 
 // Due returns when the timer should fire.
 func (t *Timer[T, R]) Due() Instant { return t.at }
@@ -42,35 +50,31 @@ func (t *Timer[T, R]) Postpone(at Instant) { t.at = max(t.at, at) }
 
 // Early reports whether a timer that has come due is set for a time that the
 // wall clock has not reached. If so it is now due later, and must be queued again.
-func (t *Timer[T, R]) Early() bool { return t.plan != nil && t.earlyByWallClock() }
+func (t *Timer[T, R]) Early() bool { return t.origin().plan != nil && t.earlyByWallClock() }
 
 func (t *Timer[T, R]) earlyByWallClock() bool {
-	clock := &t.origin.x.clock
-	if t.plan.wall.IsZero() || !clock.wall().Before(t.plan.wall) {
+	clock := &t.origin().x.clock
+	if t.origin().plan.wall.IsZero() || !clock.wall().Before(t.origin().plan.wall) {
 		return false
 	}
-	t.at = max(clock.instantOf(t.plan.wall, 0), clock.last+1)
+	t.at = max(clock.instantOf(t.origin().plan.wall, 0), clock.last+1)
 	return true
 }
 
-// Delay returns the time until the timer is due, or 0 if it is not armed.
-func (t *Timer[T, R]) Delay() time.Duration {
-	x := t.origin.x
-	x.mu.Lock()
+// delay returns the time until the timer is due, or 0 if it is not armed.
+func (t *Timer[T, R]) delay() time.Duration {
+	x := t.origin().x
+	x.lock()
 	defer x.mu.Unlock()
-	if t.state.Place == 0 {
+	if !t.Armed() {
 		return 0
 	}
 	return time.Duration(max(t.at-x.clock.read(), 0))
 }
 
-// Stop prevents the timer's next run, and all later ones.
-func (t *Timer[T, R]) Stop() bool {
-	series := t.series()
-	if series == nil {
-		return t.Job.Stop()
-	}
-	x := t.origin.x
+// stopSeries prevents the timer's next run, and all later ones.
+func (t *Timer[T, R]) stopSeries(series *plan) bool {
+	x := t.origin().x
 	x.lock()
 	if x.withdraw(&t.Job, cell.Canceled, nil) {
 		x.unlockAfterRemoval(t)
@@ -86,15 +90,15 @@ func (t *Timer[T, R]) Stop() bool {
 
 // goesOn reports whether a timer that is not in the queue will be armed again.
 func (t *Timer[T, R]) goesOn() bool {
-	x, series := t.origin.x, t.series()
+	x, series := t.origin().x, t.series()
 	state := x.ctl.Load().State()
-	return series != nil && !series.over && !t.state.Phase().Final() &&
+	return series != nil && !series.over && !t.State().Phase().Final() &&
 		(state == ctl.Running || state == ctl.Shutdown && x.settings.ContinuePeriodicAfterShutdown)
 }
 
-// Reschedule moves the timer's next run to d from now.
-func (t *Timer[T, R]) Reschedule(d time.Duration) bool {
-	x := t.origin.x
+// reschedule moves the timer's next run to d from now.
+func (t *Timer[T, R]) reschedule(d time.Duration) bool {
+	x := t.origin().x
 	x.lock()
 	defer x.unlock()
 	at := x.clock.refresh().add(d)
@@ -106,14 +110,14 @@ func (t *Timer[T, R]) Reschedule(d time.Duration) bool {
 	if !t.goesOn() {
 		return false
 	}
-	t.plan.moved = at
+	t.origin().plan.moved = at
 	return true
 }
 
 func (t *Timer[T, R]) move(at Instant) {
 	t.at = at
-	if t.plan != nil {
-		t.plan.wall, t.plan.slot = time.Time{}, at
+	if t.origin().plan != nil {
+		t.origin().plan.wall, t.origin().plan.slot = time.Time{}, at
 	}
 }
 
@@ -139,8 +143,13 @@ func (x *Executor[T, R]) unwanted(e Entry[T, R]) bool {
 	}
 }
 
+// mayHaveUnwanted spares the usual Close a look at every timer.
+func (x *Executor[T, R]) mayHaveUnwanted() bool {
+	return x.drainBy != Never || !x.settings.RunDelayedAfterShutdown || x.periodic.Load() && !x.settings.ContinuePeriodicAfterShutdown
+}
+
 func (x *Executor[T, R]) dropUnwantedTimers() {
-	if x.timers != nil && !x.running() {
+	if x.timers != nil && !x.running() && x.mayHaveUnwanted() {
 		x.clock.refresh()
 		x.dropTimers(x.extract(x.unwanted))
 	}

@@ -126,8 +126,8 @@ func (w *Worker[T, R]) release() (completed notifier) {
 	}
 	w.Entry, w.ended = Entry[T, R]{}, false
 	x.become(&w.waiter, searching)
-	if job := w.finished; job != nil && job.state.Finish(cell.Running, w.outcome, w.err) {
-		job.state.Wake()
+	if job := w.finished; job != nil && job.State().Finish(cell.Running, w.outcome, w.err) {
+		job.State().Wake()
 		completed = job
 	}
 	w.finished, w.err = nil, nil
@@ -174,18 +174,13 @@ func (w *Worker[T, R]) Linger() bool {
 // its next task straight from the queue. Either way it must call Unlock.
 func (w *Worker[T, R]) Lock() bool {
 	x := w.x
-	x.lock()
+	x.lockPatiently() // the clock's horizon keeps the order, so the intake can stay open
 	return x.workers() <= x.most && (w.finished == nil || x.timers == nil || w.finished.series() == nil)
 }
 
 // Unlock ends what Lock began.
 func (w *Worker[T, R]) Unlock(took bool) {
-	x := w.x
-	if x.blockedCount == 0 && x.errands == nil && x.idle.empty() { // nobody to wake
-		x.mu.Unlock()
-	} else {
-		x.unlock()
-	}
+	w.x.unlockAfterRemoval(nil)
 	if took {
 		w.Flush()
 	}

@@ -4,36 +4,34 @@ import (
 	"context"
 	"errors"
 	"time"
+	"unsafe"
 )
 
 // ErrNilContext is the error of a call that was given a nil context.
 var ErrNilContext = errors.New("executor: nil context")
 
-// Task is the pool's side of a future.
-type Task interface {
-	State() *State
-	Cancel() bool
-	Stop() bool
-}
-
-// Timer is the pool's side of a timer.
-type Timer interface {
-	Task
-	Delay() time.Duration
-	Reschedule(time.Duration) bool
+// Owner is the pool's side of futures and timers.
+type Owner interface {
+	Cancel(*State) bool
+	Stop(*State) bool
+	Delay(*State) time.Duration
+	Reschedule(*State, time.Duration) bool
 }
 
 // Cell is a future or a timer.
 type Cell[R any] struct {
-	task  Task
 	value R // written by the worker that owns the Running phase
+	state State
 }
 
-// Bind ties a new cell to its task.
-func (c *Cell[R]) Bind(task Task) { c.task = task }
+// Of returns the cell around a state, which must follow a value of type R in its allocation.
+func Of[R any](s *State) *Cell[R] {
+	var c *Cell[R]
+	return (*Cell[R])(unsafe.Add(unsafe.Pointer(s), -int(unsafe.Offsetof(c.state))))
+}
 
-// Task returns the pool's side.
-func (c *Cell[R]) Task() Task { return c.task }
+// State returns the cell's state.
+func (c *Cell[R]) State() *State { return &c.state }
 
 // Set stores the value that the step to Succeeded or Failed will publish.
 func (c *Cell[R]) Set(value R) { c.value = value }
@@ -43,22 +41,21 @@ func (c *Cell[R]) Get(ctx context.Context) (value R, err error) {
 	if ctx == nil {
 		return value, ErrNilContext
 	}
-	state := c.task.State()
-	if !state.Phase().Final() && !state.Wait(ctx.Done()) {
+	if !c.state.Phase().Final() && !c.state.Wait(ctx.Done()) {
 		return value, ctx.Err()
 	}
-	return c.Result(state)
+	return c.Result()
 }
 
-// Result returns the result of the cell's task, which has ended in this state.
-func (c *Cell[R]) Result(state *State) (value R, err error) {
-	switch state.Phase() {
+// Result returns the result of the cell's task, which has ended.
+func (c *Cell[R]) Result() (value R, err error) {
+	switch c.state.Phase() {
 	case Succeeded:
 		return c.value, nil
 	case Failed:
-		return c.value, state.Err()
+		return c.value, c.state.Err()
 	default: // a canceled handler may still be about to write the value
-		return value, state.Err()
+		return value, c.state.Err()
 	}
 }
 

@@ -42,12 +42,16 @@ type State struct {
 	// to a final phase publishes the result.
 	phase atomic.Uint32
 
-	// Place is where the queue keeps the task, under the pool's lock; 0 is nowhere.
+	// Place is the queue's note on where it keeps the task, under the pool's lock.
 	Place int32
 
 	// Set once, by the first who needs it. That goroutine then reads phase,
 	// while a finisher writes phase and then reads this, so one sees the other.
 	extra atomic.Pointer[extra]
+
+	// Owner is set before the state is shared. It is a word and not an
+	// interface's two, which fits a small task and its result in one cache line.
+	Owner *Owner
 }
 
 // extra is what most tasks never need, kept apart so that they cost one small allocation.
@@ -55,11 +59,11 @@ type extra struct {
 	// Set once, by the first to wait on the task's context. Publishes the Scope.
 	scope atomic.Pointer[Scope]
 
-	mu       sync.Mutex
-	err      error
-	done     chan struct{}
-	closed   bool
-	cleanups []func()
+	mu         sync.Mutex
+	err, noted error
+	done       chan struct{}
+	closed     bool
+	cleanups   []func()
 }
 
 // Scope is a task's context once somebody needs a real one.
@@ -77,11 +81,22 @@ func (s *State) needExtra() *extra {
 }
 
 // Phase returns the current phase.
-func (s *State) Phase() Phase { return Phase(s.phase.Load()) }
+func (s *State) Phase() Phase { return Phase(s.phase.Load() &^ filed) }
 
 // Move takes a step that carries no error, and reports whether this call took
 // it. After a step to a final phase the caller owes a Notify.
-func (s *State) Move(from, to Phase) bool { return s.phase.CompareAndSwap(uint32(from), uint32(to)) }
+func (s *State) Move(from, to Phase) bool {
+	return s.phase.CompareAndSwap(uint32(from)|s.phase.Load()&filed, uint32(to))
+}
+
+// filed marks a Queued task that only the holder of the pool's lock may cancel.
+const filed = 1 << 8
+
+// File takes a Queued task that its pool has yet to count, unless CancelUnfiled has.
+func (s *State) File() bool { return s.phase.CompareAndSwap(uint32(Queued), filed) }
+
+// CancelUnfiled is the rival of File. The winner owes a Notify.
+func (s *State) CancelUnfiled() bool { return s.phase.CompareAndSwap(uint32(Queued), uint32(Canceled)) }
 
 // Reset queues a plainly successful task's state again, for an owner that has
 // given it to nobody. The last finisher may yet call Wake or Notify, harmlessly.
@@ -102,6 +117,25 @@ func (s *State) Finish(from, to Phase, err error) bool {
 	return moved
 }
 
+// Note leaves the worker an error that the handler's signature could not carry.
+func (s *State) Note(err error) {
+	x := s.needExtra()
+	x.mu.Lock()
+	x.noted = err
+	x.mu.Unlock()
+}
+
+// Noted returns what Note left, or nil.
+func (s *State) Noted() error {
+	x := s.extra.Load()
+	if x == nil {
+		return nil
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.noted
+}
+
 // Err returns the error of a task that has ended.
 func (s *State) Err() error {
 	switch s.Phase() {
@@ -119,25 +153,28 @@ func (s *State) Err() error {
 
 // Wake wakes the waiters of a task that has ended.
 func (s *State) Wake() {
-	if x := s.extra.Load(); x != nil && s.Phase().Final() {
-		x.mu.Lock()
-		x.closeDone()
-		x.mu.Unlock()
+	if s.extra.Load() != nil {
+		s.wake(false)
 	}
 }
 
 // Notify is Wake, and runs the cleanups. One may call into a user's context, so no lock may be held.
 func (s *State) Notify() {
-	if x := s.extra.Load(); x != nil && s.Phase().Final() {
-		x.notify()
+	if s.extra.Load() != nil {
+		s.wake(true)
 	}
 }
 
-func (x *extra) notify() {
+func (s *State) wake(cleanUp bool) {
+	if !s.Phase().Final() {
+		return
+	}
+	x := s.extra.Load()
+	var cleanups []func()
 	x.mu.Lock()
-	x.closeDone()
-	cleanups := x.cleanups
-	x.cleanups = nil
+	if x.closeDone(); cleanUp {
+		cleanups, x.cleanups = x.cleanups, nil
+	}
 	x.mu.Unlock()
 	for _, cleanup := range cleanups {
 		cleanup()

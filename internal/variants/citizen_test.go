@@ -152,4 +152,5 @@ func TestHotPathInlines(t *testing.T) {
 	} {
 		assert.True(t, regexp.MustCompile(`fixed_pool_gen.go:.* inlining call to `+callee+"\n").Match(report), "%s is no longer inlined", callee)
 	}
+	assert.Regexp(t, `core/run.go:.* inlining call to cell.\(\*State\).Move\n`, string(report), "see inline.go in the core")
 }

@@ -438,6 +438,78 @@ var timerScenarios = []scenario{
 		sched.Race(func() { sched.Advance(time.Second); tasks[1].future.Cancel(); w.schedule(0, last)() })
 		expect(slices.Equal(order, []int{0, 1, 2}), "equal times ran in the order %v", order)
 	}},
+	{"cascade-newcomer", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		var order []int
+		noting := func(n int) *task { return w.doing(func() { order = append(order, n) }) }
+		for n := range 4 {
+			now(w.schedule(time.Second, noting(n)))
+		}
+		last := noting(4)
+		sched.Race(func() { sched.Advance(time.Second); w.schedule(0, last)() })
+		expect(slices.Equal(order, []int{0, 1, 2, 3, 4}), "equal times ran in the order %v", order)
+	}},
+	{"intake-Stop-firing", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		w.openIntake(time.Second)
+		a, stopped := w.quick(), false
+		now(w.schedule(time.Second, a))
+		sched.Race(func() { sched.Advance(time.Second) }, func() { stopped = a.future.Stop() })
+		expect(stopped == (a.Runs() == 0), "Stop said %v of a timer that ran %d times", stopped, a.Runs())
+	}},
+	{"intake-ShutdownNow", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		w.openIntake(time.Second)
+		a, b := w.quick(), w.quick()
+		now(w.schedule(time.Second, a))
+		done := a.future.Done()
+		sched.Race(func() { a.future.Cancel() }, w.schedule(time.Second, b), func() {
+			w.shutdownNow()
+			expect(rt.Closed(done), "a timer is not done after ShutdownNow")
+		})
+	}},
+	{"intake-earlier-timer", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		w.openIntake(time.Hour)
+		a := w.quick()
+		sched.Race(w.schedule(time.Second, a), w.schedule(time.Hour, w.quick()))
+		advance(time.Second)
+		ran(a)
+	}},
+	{"intake-order", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		var order []int
+		noting := func(n int) *task { return w.doing(func() { order = append(order, n) }) }
+		a := w.start(w.blocker())
+		now(w.schedule(3*time.Second, noting(1)))
+		now(w.schedule(2*time.Second, noting(0)))
+		sched.Race(func() { sched.Advance(time.Minute) }, a.gate.open)
+		advance(time.Minute) // an alarm that was being set during the step is late by it
+		expect(slices.Equal(order, []int{0, 1}), "timers ran in the order %v", order)
+	}},
+	{"intake-WaitIdle", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		first, idle := w.quick(), false
+		now(w.schedule(time.Second, first))
+		sched.Race(func() { idle = w.WaitIdle(background) == nil }, func() {
+			a, b := w.quick(), w.quick()
+			w.schedule(time.Second, a)()
+			first.future.Cancel()
+			w.schedule(time.Second, b)()
+			a.future.Cancel()
+			b.future.Cancel()
+		})
+		expect(idle, "WaitIdle missed a cancel")
+	}},
+	{"intake-cap", scheduled, func(w *world) {
+		w.pool(1, 1, 4)
+		w.openIntake(time.Second)
+		sched.Race(w.schedule(time.Second, w.quick()), func() {
+			w.schedule(time.Second, w.quick())()
+			w.schedule(time.Second, w.quick())()
+		})
+		expect(w.Stats().Queued == 4 && w.Stats().Rejected == 1, "a cap of 4 and 5 timers gave %+v", w.Stats())
+	}},
 	{"wall-clock-steps-back", scheduled, func(w *world) {
 		w.pool(1, 1, executor.Unbounded)
 		a := w.quick()
@@ -447,6 +519,12 @@ var timerScenarios = []scenario{
 		advance(time.Minute)
 		ran(a)
 	}},
+}
+
+// openIntake schedules one timer to start the worker and set the alarm, and one to open the intake.
+func (w *world) openIntake(delay time.Duration) {
+	now(w.schedule(delay, w.quick()))
+	now(w.schedule(delay, w.quick()))
 }
 
 func (w *world) series() *task {

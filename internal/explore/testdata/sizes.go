@@ -9,5 +9,8 @@ const (
 	MinWidth    = 4
 	NodeBytes   = 0
 	KeptNodes   = 2
+	blockSize   = 1
+	intakeSize  = 2
+	lockTries   = 1
 	CascadeStep = 1
 )

@@ -22,3 +22,11 @@ func (m *Mutex) Unlock() {
 	m.locked = false
 	m.object.Write()
 }
+
+func (m *Mutex) TryLock() bool {
+	sched.Step()
+	free := !m.locked
+	m.locked = true
+	m.object.Write()
+	return free
+}
