@@ -36,6 +36,7 @@ type Executor[T, R any] struct {
 	forSubmit, forCall, forDelayed, forDue, forExecute, forValues origin[T, R]
 
 	pool
+	rally rally[T, R]
 
 	// Of a scheduled pool, under the lock.
 	draining   int     // Drain calls in progress
@@ -67,8 +68,10 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 		x.intake = new(intake[T, R])
 	}
 
-	x.forSubmit = x.own(origin[T, R]{})
-	x.forCall = x.own(origin[T, R]{noting: true})
+	mails := x.ring != nil && x.multicore
+	x.rally.rest, x.rally.nextRest = shortestRest, shortestRest
+	x.forSubmit = x.own(origin[T, R]{mails: mails})
+	x.forCall = x.own(origin[T, R]{mails: mails, noting: true})
 	x.forDelayed = x.own(origin[T, R]{loud: true, offered: true})
 	x.forDue = x.own(origin[T, R]{loud: true})
 	x.forExecute = x.own(origin[T, R]{loud: true, detached: true})

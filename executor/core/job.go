@@ -81,7 +81,7 @@ func (j *Job[T, R]) withdraw(to cell.Phase, err error) bool {
 		return false
 	}
 	x := j.origin().x
-	if x.mu.Lock(); x.lent && !j.Timer().Armed() {
+	if x.mu.Lock(); x.timers == nil || !j.Timer().Armed() {
 		x.collect()
 	}
 	if !x.withdraw(j, to, err) {

@@ -15,7 +15,7 @@ import (
 type typed interface {
 	newWorker() (w *waiter, run func())
 	sweep()
-	collectIntake()
+	callIn()
 	abandon(cause error)
 }
 
@@ -68,7 +68,7 @@ type pool struct {
 	// The lease of a queue that is not a ring: so many tasks, due no earlier than this.
 	credits    int
 	creditFrom Instant
-	lent       bool // the intake has some
+	lent       bool // the intake or the mailbox is open
 
 	tombstones int // canceled tasks that still have a slot, or that a worker has just taken
 	counts     executor.Stats
@@ -103,10 +103,18 @@ func (p *pool) revoke() {
 	}
 }
 
-// collect brings in what a scheduled pool's intake has taken, and closes it.
+// collect brings in what the intake or the mailbox has taken, and closes it.
 func (p *pool) collect() {
 	if p.lent {
-		p.typed.collectIntake()
+		p.typed.callIn()
+	}
+}
+
+func (x *Executor[T, R]) callIn() {
+	if x.timers != nil {
+		x.collectIntake()
+	} else if job := x.closeMailbox(); job != nil {
+		_ = x.parts.Queue.Push(Entry[T, R]{Job: job}) // a ring cannot fail
 	}
 }
 

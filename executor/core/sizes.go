@@ -9,6 +9,10 @@ const (
 	lockTries   = 4    // before a busy worker waits for the lock
 	minSweep    = 32   // tombstones worth a sweep
 
+	// Of a rally. A microsecond is about 64 polls.
+	pollsPerPark, pollsOfGet, fullBudget = 64, 128, 8192
+	shortestRest, longestRest            = 256, 16384
+
 	// Stride is how many slots of a ring are fetched at a time.
 	Stride = 64
 

@@ -9,6 +9,7 @@ import (
 const (
 	backoffCycles = 4000  // after a lost compare-and-swap
 	maxLinger     = 16000 // for submitters to get ahead of a worker
+	pollCycles    = 32    // between two looks in a rally
 	lingerPerSlot = 16    // about what a submitter needs to fill one
 )
 
@@ -67,4 +68,12 @@ func (p *pool) makeWay(policy executor.Policy) {
 
 func (p *pool) crowded() bool {
 	return p.ring.size >= crowdedRing && p.ring.Cramped() && p.room() > p.ring.size
+}
+
+// poll returns how many times, up to limit, it found done false.
+func poll(limit int, done func() bool) (polls int) {
+	for ; polls < limit && !done(); polls++ {
+		rt.Spin(pollCycles)
+	}
+	return polls
 }

@@ -100,7 +100,7 @@ func (x *Executor[T, R]) submit(job *Job[T, R], mode Mode) error {
 }
 
 func (x *Executor[T, R]) offer(ctx context.Context, e Entry[T, R], mode Mode) error {
-	if x.lockFree != nil && x.lockFree.Offer(e.Task, e.Job) {
+	if x.lockFree != nil && (x.lockFree.Offer(e.Task, e.Job) || e.Job != nil && e.Job.origin().mails && x.mail(e.Job)) {
 		return nil
 	}
 	return x.admit(ctx, e, mode, anyRoom)

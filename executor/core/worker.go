@@ -80,7 +80,8 @@ func (w *Worker[T, R]) exitAbruptly() {
 	x := w.x
 	defer x.processWorkerExit(&w.waiter)
 	x.lock()
-	x.unlockAndNotify(w.release())
+	completed, _ := w.release(false)
+	x.unlockAndNotify(completed)
 }
 
 // await is the slow half of getTask: it lets go of the last task and waits for
@@ -97,7 +98,14 @@ func (w *Worker[T, R]) await() bool {
 		x.unlock()
 		return true
 	}
-	for completed := w.release(); ; completed = nil {
+	completed, watching := w.release(true)
+	if watching {
+		if w.watchMailbox(completed) {
+			return true
+		}
+		completed = nil
+	}
+	for ; ; completed = nil {
 		if x.workers() <= x.most {
 			var found bool
 			if w.Entry, found = x.parts.Queue.Pop(); found {
@@ -115,7 +123,7 @@ func (w *Worker[T, R]) await() bool {
 // release stops counting the worker as busy, and completes its last future in
 // the same hold of the lock: whoever that wakes finds the room free, and whoever
 // finds the pool idle finds the future complete.
-func (w *Worker[T, R]) release() (completed notifier) {
+func (w *Worker[T, R]) release(mayWatch bool) (completed notifier, watching bool) {
 	x := w.x
 	if w.tombstone {
 		w.tombstone = false
@@ -126,12 +134,14 @@ func (w *Worker[T, R]) release() (completed notifier) {
 	}
 	w.Entry, w.ended = Entry[T, R]{}, false
 	x.become(&w.waiter, searching)
+	// Before the future, so that its waiter's next job finds the mailbox open.
+	watching = mayWatch && w.finished != nil && w.finished.origin().mails && x.openMailbox(w.finished)
 	if job := w.finished; job != nil && job.State().Finish(cell.Running, w.outcome, w.err) {
 		job.State().Wake()
 		completed = job
 	}
 	w.finished, w.err = nil, nil
-	return completed
+	return completed, watching
 }
 
 // sleep parks the worker, and returns with the lock unless it has been retired.

@@ -12,6 +12,7 @@ var ErrNilContext = errors.New("executor: nil context")
 
 // Owner is the pool's side of futures and timers.
 type Owner interface {
+	Poll(*State) // may wait a moment for a task that is about to end
 	Cancel(*State) bool
 	Stop(*State) bool
 	Delay(*State) time.Duration
@@ -41,8 +42,10 @@ func (c *Cell[R]) Get(ctx context.Context) (value R, err error) {
 	if ctx == nil {
 		return value, ErrNilContext
 	}
-	if !c.state.Phase().Final() && !c.state.Wait(ctx.Done()) {
-		return value, ctx.Err()
+	if s := &c.state; !s.Phase().Final() {
+		if (*s.Owner).Poll(s); !s.Wait(ctx.Done()) {
+			return value, ctx.Err()
+		}
 	}
 	return c.Result()
 }

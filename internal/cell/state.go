@@ -151,6 +151,15 @@ func (s *State) Err() error {
 	}
 }
 
+// Awaited reports whether somebody has asked for the task's channel, as one who parks does.
+func (s *State) Awaited() bool { return s.extra.Load() != nil && s.extra.Load().hasDone() }
+
+func (x *extra) hasDone() bool {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return x.done != nil
+}
+
 // Wake wakes the waiters of a task that has ended.
 func (s *State) Wake() {
 	if s.extra.Load() != nil {
