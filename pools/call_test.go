@@ -6,6 +6,8 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"runtime"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -97,4 +99,27 @@ func TestRetryingACallLeavesItsFutureAlone(t *testing.T) {
 	require.ErrorIs(t, err, io.EOF)
 	assert.Zero(t, result)
 	assert.EqualValues(t, 2, runs.Load())
+}
+
+// A call's result lies in front of its job, wherever the result's size and alignment put that.
+func TestCallWithResultsOfEveryShape(t *testing.T) {
+	callReturns(t, func() struct{} { return struct{}{} })
+	callReturns(t, func() byte { return 7 })
+	callReturns(t, func() [3]uint16 { return [3]uint16{1, 2, 3} })
+	callReturns(t, func() complex128 { return 1i })
+	callReturns(t, func() [300]string { return [300]string{299: strings.Repeat("ab", 50)} })
+}
+
+func callReturns[V any](t *testing.T, value func() V) {
+	t.Helper()
+	p, err := NewFixedPool(1, 1)
+	require.NoError(t, err)
+	future, err := Call(t.Context(), p, func(context.Context) (V, error) { return value(), nil })
+	require.NoError(t, err)
+	require.NoError(t, p.Close())
+	runtime.GC()
+	result, err := future.Get(t.Context())
+	require.NoError(t, err)
+	assert.Equal(t, value(), result)
+	assert.False(t, future.Cancel())
 }

@@ -38,6 +38,9 @@ type Executor[T, R any] struct {
 	pool
 	rally rally[T, R]
 
+	// Stored by ExecuteContext, and cleared by idle workers. Publishes a job that never changes.
+	lastCarrier atomic.Pointer[Job[T, R]]
+
 	// Of a scheduled pool, under the lock.
 	draining   int     // Drain calls in progress
 	drainBy    Instant // their earliest deadline
@@ -68,10 +71,9 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 		x.intake = new(intake[T, R])
 	}
 
-	mails := x.ring != nil && x.multicore
 	x.rally.rest, x.rally.nextRest = shortestRest, shortestRest
-	x.forSubmit = x.own(origin[T, R]{mails: mails})
-	x.forCall = x.own(origin[T, R]{mails: mails, noting: true})
+	x.forSubmit = x.own(origin[T, R]{watched: true})
+	x.forCall = x.own(origin[T, R]{watched: true, noting: true})
 	x.forDelayed = x.own(origin[T, R]{loud: true, offered: true})
 	x.forDue = x.own(origin[T, R]{loud: true})
 	x.forExecute = x.own(origin[T, R]{loud: true, detached: true})

@@ -134,14 +134,6 @@ func (j *Job[T, R]) forgetTask() {
 	j.task = none
 }
 
-// watch frees an admitted job's room as soon as its parent ends.
-func (j *Job[T, R]) watch() {
-	if j.parent.Done() != nil && j.State().Phase() == cell.Queued {
-		stop := context.AfterFunc(j.parent, j.expire)
-		j.State().OnEnd(func() { stop() })
-	}
-}
-
 // outcome returns the final phase that a handler's error calls for.
 func outcome(err error) cell.Phase {
 	if err != nil {

@@ -30,6 +30,7 @@ func (p *pool) terminate() {
 		close(p.terminated)
 		p.mu.Unlock()
 	}()
+	p.watches.stop()
 	p.mu.Lock()
 	hook := p.settings.OnTerminated
 	p.mu.Unlock()

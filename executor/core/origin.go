@@ -17,7 +17,7 @@ type origin[T, R any] struct {
 	shared   bool             // the job is only a context, for any number of tasks
 	strict   bool             // a result that comes after the parent has ended is ignored
 	noting   bool             // the task's error comes by cell.State.Note
-	mails    bool             // the job may go through the mailbox; see rally
+	watched  bool             // the caller holds one future: the pool watches its parent, and may rally
 	offered  bool             // a timer that is in the intake until it is filed
 	context  context.Context  // if set, what the handlers get
 	ended    func(*Job[T, R]) // if set, called unlocked when a job has ended

@@ -81,6 +81,9 @@ type pool struct {
 	alarmAt     Instant
 	trimAt      Instant
 	trimmedHead Cursor
+
+	_       [cacheLine]byte
+	watches watches
 }
 
 func (p *pool) workers() int  { return p.ctl.Load().Workers() }
@@ -115,6 +118,7 @@ func (x *Executor[T, R]) callIn() {
 		x.collectIntake()
 	} else if job := x.closeMailbox(); job != nil {
 		_ = x.parts.Queue.Push(Entry[T, R]{Job: job}) // a ring cannot fail
+		x.later(job.watchAlone)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/rt"
 )
 
 // A rally serves a caller who submits one short task, waits for its future, and
@@ -34,9 +35,14 @@ type rally[T, R any] struct {
 // mailed is the Place of a job that went through the mailbox.
 const mailed = 1
 
+func (j *Job[T, R]) wasMailed() bool { return j.origin().x.ring != nil && j.State().Place == mailed }
+
 // mail gives a job to the worker that is watching the mailbox, if there is one.
 func (x *Executor[T, R]) mail(job *Job[T, R]) bool {
 	r := &x.rally
+	if !job.origin().watched {
+		return false
+	}
 	if job.State().Place = mailed; r.mailbox.CompareAndSwap(&r.vacant, job) {
 		return true
 	}
@@ -65,11 +71,14 @@ func (r *rally[T, R]) spend(polls int) {
 // openMailbox is for a worker about to complete a job. It reports whether that
 // worker must now watch the mailbox.
 func (x *Executor[T, R]) openMailbox(job *Job[T, R]) bool {
+	if x.ring == nil || !x.multicore || !job.origin().watched {
+		return false
+	}
 	r := &x.rally
 	switch parked := job.State().Awaited(); {
-	case job.State().Place == mailed && !parked:
+	case job.wasMailed() && !parked:
 		r.budget, r.nextRest = min(r.budget+pollsPerPark, fullBudget), max(r.nextRest-1, shortestRest)
-	case job.State().Place == mailed:
+	case job.wasMailed():
 		r.spend(pollsOfGet)
 	case !parked:
 		return false
@@ -118,7 +127,8 @@ func (w *Worker[T, R]) watchMailbox(completed notifier) (mailed bool) {
 
 // Poll watches a job that went through the mailbox, before its Get parks.
 func (o *owner[T, R]) Poll(s *cell.State) {
-	if o.job(s).origin().mails && s.Place == mailed {
+	if o.job(s).wasMailed() {
+		rt.Spin(headStart)
 		poll(pollsOfGet, func() bool { return s.Phase().Final() })
 	}
 }

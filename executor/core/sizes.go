@@ -7,10 +7,11 @@ const (
 	keptRing    = 256  // a ring up to this size is never trimmed
 	crowdedRing = 8192 // from this size, a submitter yields before it grows the ring
 	lockTries   = 4    // before a busy worker waits for the lock
+	minRun      = 32   // jobs with one parent that are worth a shared watch
 	minSweep    = 32   // tombstones worth a sweep
 
 	// Of a rally. A microsecond is about 64 polls.
-	pollsPerPark, pollsOfGet, fullBudget = 64, 128, 8192
+	pollsPerPark, pollsOfGet, fullBudget = 64, 128, 16384
 	shortestRest, longestRest            = 256, 16384
 
 	// Stride is how many slots of a ring are fetched at a time.

@@ -10,6 +10,7 @@ const (
 	backoffCycles = 4000  // after a lost compare-and-swap
 	maxLinger     = 16000 // for submitters to get ahead of a worker
 	pollCycles    = 32    // between two looks in a rally
+	headStart     = 300   // before Get's first look, which would pull the job from under its worker
 	lingerPerSlot = 16    // about what a submitter needs to fill one
 )
 

@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"fmt"
+	"reflect"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/cell"
@@ -32,7 +33,11 @@ func (x *Executor[T, R]) ExecuteContext(ctx context.Context, task T) error {
 	if err := x.check(ctx, task); err != nil {
 		return err
 	}
-	return x.offer(ctx, Entry[T, R]{task, x.carrier(ctx)}, ByPolicy)
+	err := x.offer(ctx, Entry[T, R]{task, x.sharedCarrier(ctx)}, ByPolicy)
+	if err != nil || !x.running() { // no worker may be left to forget it
+		x.forgetCarrier()
+	}
+	return err
 }
 
 // ExecuteAll submits tasks in order, waiting for room, and returns how many were taken.
@@ -78,6 +83,25 @@ func (x *Executor[T, R]) carrier(ctx context.Context) *Job[T, R] {
 	return new(Job[T, R]).init(ctx, &x.forValues, *new(T))
 }
 
+// sharedCarrier spares a run of calls with one context an allocation each.
+func (x *Executor[T, R]) sharedCarrier(ctx context.Context) *Job[T, R] {
+	if last := x.lastCarrier.Load(); last != nil && last.parent == ctx {
+		return last
+	}
+	carrier := x.carrier(ctx)
+	if carrier != nil && reflect.TypeOf(ctx).Kind() == reflect.Pointer { // comparing any other could panic
+		x.lastCarrier.Store(carrier)
+	}
+	return carrier
+}
+
+// forgetCarrier is called by each worker that goes idle, so that an idle pool keeps no submitter's context.
+func (x *Executor[T, R]) forgetCarrier() {
+	if x.lastCarrier.Load() != nil {
+		x.lastCarrier.Store(nil)
+	}
+}
+
 // Submit submits a task that ctx governs, and returns its future.
 func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R], error) {
 	if err := x.check(ctx, task); err != nil {
@@ -87,7 +111,7 @@ func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R
 	if err := x.submit(job, ByPolicy); err != nil {
 		return nil, err
 	}
-	job.watch()
+	x.watch(job)
 	return job.future(), nil
 }
 
@@ -100,7 +124,7 @@ func (x *Executor[T, R]) submit(job *Job[T, R], mode Mode) error {
 }
 
 func (x *Executor[T, R]) offer(ctx context.Context, e Entry[T, R], mode Mode) error {
-	if x.lockFree != nil && (x.lockFree.Offer(e.Task, e.Job) || e.Job != nil && e.Job.origin().mails && x.mail(e.Job)) {
+	if x.lockFree != nil && (x.lockFree.Offer(e.Task, e.Job) || e.Job != nil && x.mail(e.Job)) {
 		return nil
 	}
 	return x.admit(ctx, e, mode, anyRoom)

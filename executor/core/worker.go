@@ -135,7 +135,7 @@ func (w *Worker[T, R]) release(mayWatch bool) (completed notifier, watching bool
 	w.Entry, w.ended = Entry[T, R]{}, false
 	x.become(&w.waiter, searching)
 	// Before the future, so that its waiter's next job finds the mailbox open.
-	watching = mayWatch && w.finished != nil && w.finished.origin().mails && x.openMailbox(w.finished)
+	watching = mayWatch && w.finished != nil && x.openMailbox(w.finished)
 	if job := w.finished; job != nil && job.State().Finish(cell.Running, w.outcome, w.err) {
 		job.State().Wake()
 		completed = job
@@ -148,6 +148,7 @@ func (w *Worker[T, R]) release(mayWatch bool) (completed notifier, watching bool
 func (w *Worker[T, R]) sleep(completed notifier) bool {
 	x := w.x
 	x.become(&w.waiter, resting)
+	x.forgetCarrier()
 	if x.timed {
 		w.idleSince = x.clock.refresh()
 	}

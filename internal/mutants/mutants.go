@@ -37,6 +37,12 @@ var mutants = []mutant{
 	{"Map sleeps without a last look", core + "stream.go", "!ready() && !b.parker", "!b.parker"},
 	{"Map frees a slot before reading its result", core + "stream.go", "\t\tresult, err := job.cell.Result()\n\t\tjob.cell.Set(none) // the job outlives its task\n\t\tslot.Store(nil)\n",
 		"slot.Store(nil)\nresult, err := job.cell.Result()\n"},
+	{"the mailbox opens after Shutdown", core + "rally.go", " || x.lease() <= 0", ""},
+	{"the mailbox opens beside credits", core + "rally.go", "if x.revoke(); x.ring.Len()", "if x.ring.Len()"},
+	{"a job from the mailbox is not watched", core + "pool.go", "x.later(job.watchAlone)", ""},
+	{"a replaced watch forgets its jobs", core + "watch.go", "x.endWatch(old, (*Job[T, R]).watchAlone)", ""},
+	{"a shared watch outlives its pool", core + "lifecycle.go", "p.watches.stop()", ""},
+	{"an idle pool keeps a context", core + "worker.go", "x.forgetCarrier()", ""},
 
 	{"weak compare-and-swap: claim", core + "cursors.go", "return c.tail.CompareAndSwap(uint64(tail), uint64(tail+Cursor(n)*(step-1)))",
 		"if c.Tail() != tail {\nreturn false\n}\nc.tail.Store(uint64(tail + Cursor(n)*(step-1)))\nreturn true"},

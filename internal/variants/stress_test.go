@@ -23,7 +23,6 @@ var stressTasks = flag.Int("stress", 1_500_000, "how many tasks the stress test 
 
 const (
 	roundTasks = 10_000
-	submitters = 4
 	mostEver   = 6 // workers
 )
 
@@ -58,10 +57,11 @@ func liveBytes() int64 {
 
 // round is one pool's life under random abuse.
 type round struct {
-	t    *testing.T
-	v    c.Variant
-	name string
-	pool c.Pool
+	t     *testing.T
+	v     c.Variant
+	name  string
+	pool  c.Pool
+	waits bool // each task gets a future, and its submitter waits for it
 
 	tasks   []c.Task
 	futures []c.Future
@@ -101,6 +101,10 @@ func (r *round) play(seed uint64) (ran uint64) {
 	r.pool, err = r.v.New(config)
 	require.NoError(r.t, err)
 
+	submitters := 4
+	if r.waits = random.IntN(5) == 0; r.waits {
+		submitters = 1 + random.IntN(2)
+	}
 	var wg sync.WaitGroup
 	for s := range submitters {
 		wg.Go(func() {
@@ -143,22 +147,26 @@ func (r *round) handBack(tasks []*c.Task) {
 	}
 }
 
-// submit sends its share of the tasks. Every sixteenth gets a future.
+// submit sends its share of the tasks. At least every sixteenth gets a future.
 func (r *round) submit(random *rand.Rand, from, to int) {
 	var last executor.Stats
+	ctx, cancel := context.WithCancel(context.Background())
+	defer func() { cancel() }()
 	for id := from; id < to; id++ {
 		task := &r.tasks[id]
 		var err error
 		switch {
-		case id%16 != 1:
+		case id%16 != 1 && !r.waits:
 			err = r.pool.Execute(task)
-		case r.v.Kind == c.Scheduled:
-			r.futures[id], err = r.pool.Schedule(time.Duration(random.IntN(20_000)), task)
+		case r.v.Kind == c.Scheduled && !r.waits:
+			r.futures[id], err = r.pool.Schedule(time.Duration(random.IntN(20_000)<<random.IntN(8)), task)
 		default:
-			r.futures[id], err = r.pool.Submit(context.Background(), task)
+			r.futures[id], err = r.pool.Submit(ctx, task)
 		}
 		if err != nil {
 			r.fates[id].Add(1)
+		} else if r.waits && random.IntN(100) > 0 {
+			_, _ = r.futures[id].Get(context.Background())
 		} else if r.futures[id] != nil && random.IntN(2) == 0 {
 			r.futures[id].Cancel()
 		}
@@ -171,6 +179,9 @@ func (r *round) submit(random *rand.Rand, from, to int) {
 			s := r.pool.Stats()
 			assert.True(r.t, s.Accepted >= last.Accepted && s.Completed >= last.Completed && s.Completed <= s.Accepted, "%s: %v, then %v", r.name, last, s)
 			last = s
+		case 3:
+			cancel()
+			ctx, cancel = context.WithCancel(context.Background())
 		}
 		if id == roundTasks-100 && random.IntN(2) == 0 {
 			r.handBack(r.pool.ShutdownNow())

@@ -26,7 +26,8 @@ var (
 	scheduled = []c.Variant{v.Scheduled}
 )
 
-var scenarios = slices.Concat(shutdownScenarios, roomScenarios, blockedScenarios, queueScenarios, futureScenarios, timerScenarios)
+var scenarios = slices.Concat(shutdownScenarios, roomScenarios, blockedScenarios, queueScenarios, futureScenarios, timerScenarios,
+	rallyScenarios, watchScenarios)
 
 // submitAgainst races a submit on credit, whose worker is about to finish, with a shutdown.
 func submitAgainst(stop func(*world)) func(*world) {

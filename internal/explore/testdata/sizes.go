@@ -14,5 +14,6 @@ const (
 	lockTries                            = 1
 	pollsPerPark, pollsOfGet, fullBudget = 1, 1, 1
 	shortestRest, longestRest            = 0, 0
+	minRun                               = 1
 	CascadeStep                          = 1
 )

@@ -1,0 +1,124 @@
+//go:build explore
+
+package scenarios
+
+import (
+	"errors"
+	"slices"
+
+	c "github.com/poolgen/poolgen/conformance"
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/explore/sched"
+	"github.com/poolgen/poolgen/internal/explore/shim/context"
+	"github.com/poolgen/poolgen/internal/explore/shim/rt"
+	v "github.com/poolgen/poolgen/internal/variants"
+)
+
+var rallying = []c.Variant{v.Fixed, v.Single, v.Cached}
+
+// awaited starts a task whose worker will open the mailbox when its gate opens.
+func (w *world) awaited() *task {
+	a := w.start(w.blocker())
+	a.future.Done()
+	return a
+}
+
+// after is a caller who goes on as soon as a task has ended.
+func after(a *task, steps ...func()) func() {
+	return func() {
+		_, _ = a.future.Get(background)
+		for _, step := range steps {
+			step()
+		}
+	}
+}
+
+var rallyScenarios = []scenario{
+	{"rally-goes-on", rallying, func(w *world) {
+		w.pool(1, 1, 0)
+		a, b, d := w.awaited(), w.quick(), w.quick()
+		sched.Race(a.gate.open, after(a, w.submit(background, b), after(b, w.submit(background, d))))
+		ran(b, d)
+	}},
+	{"rally-order", rings, func(w *world) {
+		w.pool(1, 1, 2)
+		var order []int
+		noting := func(n int) *task { return w.doing(func() { order = append(order, n) }) }
+		a := w.awaited()
+		sched.Race(a.gate.open, after(a, w.submit(background, noting(0)), w.execute(noting(1))))
+		expect(slices.Equal(order, []int{0, 1}), "ran in the order %v", order)
+	}},
+	{"rally-room", rallying, func(w *world) {
+		w.pool(1, 1, 0)
+		a, b, d := w.awaited(), w.blocker(), w.blocker()
+		sched.Race(a.gate.open, after(a, w.submit(background, b), w.submit(background, d)))
+		expect(b.err == nil && errors.Is(d.err, executor.ErrFull), "two submits to one worker gave %v and %v", b.err, d.err)
+	}},
+	{"rally-Shutdown", rallying, func(w *world) {
+		w.pool(1, 1, 0)
+		a, b := w.awaited(), w.quick()
+		sched.Race(a.gate.open, after(a, w.Shutdown, w.submit(background, b)))
+		expect(errors.Is(b.err, executor.ErrShutdown), "a submit after Shutdown gave %v", b.err)
+	}},
+	{"rally-after-Shutdown", rallying, func(w *world) {
+		w.pool(1, 1, 0)
+		a, b := w.awaited(), w.quick()
+		now(w.Shutdown)
+		sched.Race(a.gate.open, after(a, w.submit(background, b)))
+		expect(errors.Is(b.err, executor.ErrShutdown), "a submit after Shutdown gave %v", b.err)
+	}},
+	{"rally-ShutdownNow", rallying, func(w *world) {
+		w.pool(1, 1, 0)
+		a := w.awaited()
+		sched.Race(a.gate.open, after(a, w.submit(background, w.quick()), w.shutdownNow))
+	}},
+	{"rally-Stop", rallying, func(w *world) {
+		w.pool(1, 1, 0)
+		a, b, stopped := w.awaited(), w.quick(), false
+		sched.Race(a.gate.open, after(a, w.submit(background, b), func() { stopped = b.future.Stop() }))
+		expect(stopped == (b.Runs() == 0), "Stop said %v of a task that ran %d times", stopped, b.Runs())
+	}},
+	{"rally-WaitIdle", rallying, func(w *world) {
+		w.pool(1, 1, 0)
+		a, b, idle := w.awaited(), w.quick(), false
+		sched.Race(a.gate.open, after(a, w.submit(background, b), func() { idle = w.WaitIdle(background) == nil && rt.Closed(b.future.Done()) }))
+		expect(idle, "WaitIdle did not return, or returned early")
+	}},
+	{"rally-two-workers", []c.Variant{v.Fixed}, func(w *world) {
+		w.pool(2, 2, 0)
+		a, b, d, e := w.awaited(), w.awaited(), w.blocker(), w.blocker()
+		sched.Race(func() { a.gate.open(); b.gate.open() }, after(a, after(b, w.submit(background, d), w.submit(background, e))))
+		ran(d, e)
+	}},
+	// The job loses its worker to a smaller pool, and must then be watched like any other.
+	{"rally-shrink", []c.Variant{v.Fixed}, func(w *world) {
+		w.pool(2, 2, 1)
+		w.start(w.blocker())
+		a, b := w.awaited(), w.quick()
+		ctx, cancel := context.WithCancelCause(background)
+		sched.Race(a.gate.open, after(a, w.submit(ctx, b), w.reconfigure(func(c *c.Config) { c.Core, c.Max = 1, 1 })))
+		now(func() { cancel(nil) })
+		expect(w.Stats().Queued == 0, "a canceled task holds room")
+	}},
+}
+
+var watchScenarios = []scenario{
+	{"shared-watch-cancel", rings, func(w *world) {
+		w.pool(1, 1, 3)
+		w.start(w.blocker())
+		ctx, cancel := context.WithCancelCause(background)
+		sched.Race(func() { w.submit(ctx, w.quick())(); w.submit(ctx, w.quick())() }, func() { cancel(nil) })
+		expect(w.Stats().Queued == 0, "a canceled task holds room")
+	}},
+	{"shared-watch-replaced", rings, func(w *world) {
+		w.pool(1, 1, 4)
+		w.start(w.blocker())
+		first, cancel := context.WithCancelCause(background)
+		second, _ := context.WithCancelCause(background)
+		now(w.submit(first, w.quick()))
+		now(w.submit(first, w.quick()))
+		sched.Race(w.submit(second, w.quick()), w.submit(first, w.quick()))
+		now(func() { cancel(nil) })
+		expect(w.Stats().Queued == 1, "one task is not canceled, but %d are queued", w.Stats().Queued)
+	}},
+}
