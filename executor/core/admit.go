@@ -108,7 +108,7 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 	n, waited := wanted, false
 
 	x.lock()
-	if mayPause {
+	if mayPause && x.busy+x.searching > 0 {
 		x.makeWay(policy)
 	}
 	if x.timers != nil && n&notDue == 0 {

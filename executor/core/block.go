@@ -1,7 +1,5 @@
 package core
 
-import "github.com/poolgen/poolgen/internal/cell"
-
 // Block is some timers of one bucket of a delay queue, in order of arrival. It
 // has their due times, so that moving them waits for no timer's cache line.
 type Block[T, R any] struct {
@@ -31,13 +29,11 @@ func (b *Block[T, R]) Add(due Instant, t *Timer[T, R]) {
 
 // Fetch reads the block's timers, so that their cache misses overlap. Writes would wait one by one.
 func (b *Block[T, R]) Fetch() {
-	live := uint8(0)
 	for _, t := range &b.Timers {
-		if t != nil && t.block == b && t.State().Phase() == cell.Queued { // both of its lines
-			live++
+		if t != nil {
+			t.State().Phase()
 		}
 	}
-	b.live = live
 }
 
 // Clear forgets timers that are now in other blocks.

@@ -72,7 +72,7 @@ func (g *group[T, R]) add(task T, wait bool) (err error) {
 		return err
 	}
 	if wait {
-		return x.submitWaiting(job)
+		return x.submit(job, Waiting)
 	}
 	return x.submit(job, NoWait)
 }

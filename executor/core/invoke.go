@@ -33,29 +33,13 @@ func (x *Executor[T, R]) submitAll(ctx context.Context, from *origin[T, R], task
 	for i, task := range tasks {
 		jobs[i] = slab.newJob(ctx, from, task, len(tasks)-i)
 		if refusal == nil {
-			refusal = x.submitWaiting(jobs[i])
+			refusal = x.submit(jobs[i], Waiting)
 		}
 		if refusal != nil {
 			jobs[i].refuse(refusal)
 		}
 	}
 	return jobs, refusal
-}
-
-// submitWaiting waits for room; if the job's parent ends first, that is a cancellation.
-func (x *Executor[T, R]) submitWaiting(job *Job[T, R]) error {
-	if job.parent.Err() != nil {
-		return canceledBy(job.parent)
-	}
-	return x.offerWaiting(job)
-}
-
-func (x *Executor[T, R]) offerWaiting(job *Job[T, R]) error {
-	err := x.offer(job.parent, Entry[T, R]{job.task, job}, Waiting)
-	if err != nil && job.parent.Err() != nil {
-		return canceledBy(job.parent)
-	}
-	return err
 }
 
 // abortAll ends jobs with err, the last first, so that none starts because another has ended.

@@ -21,14 +21,15 @@ import (
 //     is open unless a worker is surplus, or a blocked submitter is waiting for
 //     the room that the take would free.
 //
-// A queue that is not a ring has credits too, spent under the lock without
-// settling. A scheduled pool lends some of them to its intake.
-//
-// A ring's lease lives in the word that its user must compare-and-swap, so ending it
+// Such a lease lives in the word that its user must compare-and-swap, so ending it
 // splits the users in two: those whose swap came first, whom the holder now sees
 // in the cursor, and those whose swap fails, who come to the lock. Hence the
 // one rule: end the lease, then look. Looking first would let a task slip in
 // between the look and the sleep, and nobody would come for it.
+//
+// A queue that is not a ring has credits too, spent under the lock without
+// settling. Two more leases are ended by taking the lock at all: a scheduled
+// pool's intake (intake.go), and a ring's mailbox (rally.go).
 //
 // One worker and one submitter are woken at a time. A searcher that finds a task
 // settles again and so wakes the next if more tasks wait. While it is on its
@@ -90,8 +91,7 @@ func (p *pool) unlockAndNotify(ended notifier) {
 // unlockAfterRemoval is unlock for a holder that has only taken a task out of a
 // queue that is not a ring. It does not settle unless somebody could be waiting for that.
 func (p *pool) unlockAfterRemoval(ended notifier) {
-	closing := !p.running()
-	if p.ring != nil || p.blockedCount > 0 || p.busy == 0 && (closing || p.drained != nil) || !p.idle.empty() && (closing || p.timed) {
+	if p.ring != nil || p.blockedCount > 0 || p.busy == 0 && (p.drained != nil || !p.running()) || p.mayRetire() {
 		p.unlockAndNotify(ended)
 		return
 	}
@@ -103,7 +103,7 @@ func (p *pool) unlockAfterRemoval(ended notifier) {
 
 func (p *pool) settle(next *wakeups) {
 	p.collect()
-	if !p.idle.empty() {
+	if p.mayRetire() {
 		p.retireIdle()
 	}
 	if p.wantsSearcher() {
@@ -116,7 +116,9 @@ func (p *pool) settle(next *wakeups) {
 		if p.ring.spent() && !p.wantsSearcher() {
 			p.ring.grant(p.lease())
 		}
-		p.planTrim()
+		if p.ring.size > keptRing {
+			p.planTrim()
+		}
 	} else if p.credits, p.creditFrom = p.lease(), 0; p.wantsSearcher() {
 		p.creditFrom = p.alarmAt // only a timer that the alarm will find
 	}
@@ -125,6 +127,10 @@ func (p *pool) settle(next *wakeups) {
 		p.drained = nil
 	}
 	next.terminate = !p.running() && p.tryTerminate()
+}
+
+func (p *pool) mayRetire() bool {
+	return !p.idle.empty() && (p.timed || !p.running() || p.workers() > p.most)
 }
 
 // wantsSearcher reports whether a new task would need a worker woken or started.
@@ -214,7 +220,7 @@ const trimDelay = time.Second
 
 // planTrim sets the alarm for a large ring, unless its head has not moved since the last try.
 func (p *pool) planTrim() {
-	if p.trimAt == Never && p.ring.size > keptRing && p.ring.Head().position() != p.trimmedHead {
+	if p.trimAt == Never && p.ring.Head().position() != p.trimmedHead {
 		p.trimAt = p.clock.refresh().add(trimDelay)
 	}
 	p.ringAt(p.trimAt)

@@ -17,8 +17,11 @@ const (
 	// Stride is how many slots of a ring are fetched at a time.
 	Stride = 64
 
-	// A priority queue's node has MinWidth items, and as many more as fit in NodeBytes.
-	MinWidth, NodeBytes = 8, 2048
+	// MinWidth is the fewest tasks that a priority queue's node has room for.
+	MinWidth = 8
+
+	// NodeBytes is the room that it has for more.
+	NodeBytes = 2048
 
 	// KeptNodes is how many nodes a priority queue may keep, whatever its backlog.
 	KeptNodes = 8

@@ -149,7 +149,7 @@ func (s *stream[T, R]) feed(tasks iter.Seq[T]) {
 			job := jobs[i]
 			if err := x.check(s.ctx, task); err != nil {
 				job.refuse(err)
-			} else if s.err = x.offerWaiting(job); s.err != nil {
+			} else if s.err = x.submit(job, Waiting); s.err != nil {
 				return
 			}
 			slot.Store(job)

@@ -120,7 +120,11 @@ func (x *Executor[T, R]) submit(job *Job[T, R], mode Mode) error {
 	if job.parent.Err() != nil {
 		return canceledBy(job.parent)
 	}
-	return x.offer(job.parent, Entry[T, R]{job.task, job}, mode)
+	err := x.offer(job.parent, Entry[T, R]{job.task, job}, mode)
+	if err != nil && mode == Waiting && job.parent.Err() != nil { // a batch is canceled, not refused
+		return canceledBy(job.parent)
+	}
+	return err
 }
 
 func (x *Executor[T, R]) offer(ctx context.Context, e Entry[T, R], mode Mode) error {

@@ -94,7 +94,7 @@ func (p *pool) addWorker(w *waiter, run func(), reserve int) error {
 // rollBack uncounts a worker that never started.
 func (p *pool) rollBack(w *waiter, cause error) {
 	p.retire(w)
-	if p.workers() == 0 && p.backlog() > 0 {
+	if p.unattended() {
 		p.typed.abandon(cause)
 	}
 }
@@ -114,16 +114,18 @@ func (p *pool) addWorkersWhile(wanted func(started int) bool) (started int) {
 }
 
 // hasWorkToSpare reports whether a new worker would have a task, or tombstones that no other will clear.
-func (p *pool) hasWorkToSpare() bool { return p.queued() > 0 || p.workers() == 0 && p.backlog() > 0 }
+func (p *pool) hasWorkToSpare() bool { return p.queued() > 0 || p.unattended() }
+
+func (p *pool) unattended() bool { return p.workers() == 0 && p.backlog() > 0 }
 
 // staff starts the workers that the admission order allows for the tasks now queued.
 func (p *pool) staff() {
 	p.addWorkersWhile(func(int) bool {
-		limit, workers := max(p.core, 1), p.workers()
+		limit := max(p.core, 1)
 		if p.startsBeforeQueueing() {
 			limit = p.most
 		}
-		return workers < limit && (p.queued() > p.vacancies() || workers == 0 && p.backlog() > 0)
+		return p.workers() < limit && (p.queued() > p.vacancies() || p.unattended())
 	})
 }
 

@@ -25,7 +25,7 @@ var mutants = []mutant{
 	{"a surplus worker takes", core + "settle.go", "starved || p.workers() > p.most", "starved"},
 	{"the coldest worker is woken", core + "settle.go", "p.idle.remove(p.idle.last)", "p.idle.remove(p.idle.first)"},
 	{"a departing submitter keeps its wake-up", core + "room.go", "} else {\n\t\tp.admitting = false", "} else if woken {\n\t\tp.admitting = false"},
-	{"a failed Spawn is not rolled back", core + "workers.go", "p.retire(w)\n\tif p.workers() == 0", "p.become(w, retired)\n\tif p.workers() == 0"},
+	{"a failed Spawn is not rolled back", core + "workers.go", "p.retire(w)\n\tif p.unattended()", "p.become(w, retired)\n\tif p.unattended()"},
 	{"a worker being spawned is counted twice", core + "room.go", "usable-p.busy-p.reserved", "usable-p.busy"},
 	{"no replacement after Goexit", core + "workers.go", "started == 0 && p.workers() < p.most", "started < 0"},
 	{"termination does not wait for OnShutdown", core + "lifecycle.go", "p.holds > 0 || ", ""},

@@ -150,7 +150,8 @@ func (r *round) handBack(tasks []*c.Task) {
 // submit sends its share of the tasks. At least every sixteenth gets a future.
 func (r *round) submit(random *rand.Rand, from, to int) {
 	var last executor.Stats
-	ctx, cancel := context.WithCancel(context.Background())
+	fresh := func() (context.Context, func()) { return context.WithCancel(r.t.Context()) }
+	ctx, cancel := fresh()
 	defer func() { cancel() }()
 	for id := from; id < to; id++ {
 		task := &r.tasks[id]
@@ -163,11 +164,12 @@ func (r *round) submit(random *rand.Rand, from, to int) {
 		default:
 			r.futures[id], err = r.pool.Submit(ctx, task)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			r.fates[id].Add(1)
-		} else if r.waits && random.IntN(100) > 0 {
+		case r.waits && random.IntN(100) > 0:
 			_, _ = r.futures[id].Get(context.Background())
-		} else if r.futures[id] != nil && random.IntN(2) == 0 {
+		case r.futures[id] != nil && random.IntN(2) == 0:
 			r.futures[id].Cancel()
 		}
 		switch random.IntN(1000) {
@@ -181,7 +183,7 @@ func (r *round) submit(random *rand.Rand, from, to int) {
 			last = s
 		case 3:
 			cancel()
-			ctx, cancel = context.WithCancel(context.Background())
+			ctx, cancel = fresh()
 		}
 		if id == roundTasks-100 && random.IntN(2) == 0 {
 			r.handBack(r.pool.ShutdownNow())
