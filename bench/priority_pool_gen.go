@@ -343,15 +343,17 @@ func (n *priorityPoolNode) announce(i int) {
 	}
 }
 
-// find returns the position after every task that is at least as urgent.
-func (q *priorityPoolQueue) find(task ranked) (n *priorityPoolNode, i int) {
+// Where find stops among the tasks that tie with its own.
+const priorityPoolAfterTies, priorityPoolBeforeTies = 0, 1
+
+func (q *priorityPoolQueue) find(task ranked, side int) (n *priorityPoolNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && priorityPoolOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && priorityPoolOrder(task, n.tasks[i-stride]) < side; {
 			i -= stride
 		}
-		for i > n.from && priorityPoolOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && priorityPoolOrder(task, n.tasks[i-1]) < side {
 			i--
 		}
 		if !n.inner {
@@ -447,7 +449,7 @@ func (q *priorityPoolQueue) remove(n *priorityPoolNode, i int) {
 
 func (q *priorityPoolQueue) Push(e priorityPoolEntry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task)
+		n, i := q.find(e.Task, priorityPoolAfterTies)
 		q.add(n, i, e)
 	})
 }
@@ -456,11 +458,7 @@ func (q *priorityPoolQueue) Pop() (priorityPoolEntry, bool) {
 	if q.size == 0 {
 		return priorityPoolEntry{}, false
 	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
+	return q.take(q.root.firstUnder(q.root.from)), true
 }
 
 func (q *priorityPoolQueue) Unlink(j *priorityPoolJob) bool {
@@ -472,20 +470,39 @@ func (q *priorityPoolQueue) Unlink(j *priorityPoolJob) bool {
 	return place != 0
 }
 
+// oldestLike returns the position of the first task that ties with a queued one.
+func (q *priorityPoolQueue) oldestLike(task ranked) (n *priorityPoolNode, i int) {
+	for n, i = q.find(task, priorityPoolBeforeTies); i == n.end && n.parent != nil; {
+		n, i = n.parent, n.parent.position(priorityPoolLink{child: n})+1
+	}
+	if i == n.end { // the order contradicts itself
+		i--
+	}
+	return n.firstUnder(i)
+}
+
+func (n *priorityPoolNode) firstUnder(i int) (*priorityPoolNode, int) {
+	for n.inner {
+		n = n.links[i].child
+		i = n.from
+	}
+	return n, i
+}
+
 func (q *priorityPoolQueue) Displace(e priorityPoolEntry) (victim priorityPoolEntry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || priorityPoolOrder(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
+		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
+		defer func() {
+			if !found {
+				q.addLast(victim)
+			}
+		}()
+		n, i := q.find(e.Task, priorityPoolAfterTies)
+		q.add(n, i, e)
 		found = true
 	})
 	return victim, found, err

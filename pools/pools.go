@@ -4,6 +4,7 @@ package pools
 
 import (
 	"context"
+	"errors"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
@@ -25,7 +26,12 @@ func (p *SinglePool) executor() *core.Executor[Task, struct{}]    { return &p.x 
 func (p *ScheduledPool) executor() *core.Executor[Task, struct{}] { return &p.x }
 func (p *ElasticPool) executor() *core.Executor[Task, struct{}]   { return &p.x }
 
+var errNilPool = errors.New("pools: nil pool")
+
 // Call is Submit for a function with a result and an error, on any of the pools.
 func Call[R any](ctx context.Context, p Pool, f func(context.Context) (R, error)) (*executor.Future[R], error) {
+	if p == nil {
+		return nil, errNilPool
+	}
 	return core.Call(ctx, p.executor(), f)
 }

@@ -103,15 +103,17 @@ func (n *node) announce(i int) {
 	}
 }
 
-// find returns the position after every task that is at least as urgent.
-func (q *queue) find(task Task) (n *node, i int) {
+// Where find stops among the tasks that tie with its own.
+const afterTies, beforeTies = 0, 1
+
+func (q *queue) find(task Task, side int) (n *node, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && order(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && order(task, n.tasks[i-stride]) < side; {
 			i -= stride
 		}
-		for i > n.from && order(task, n.tasks[i-1]) < 0 {
+		for i > n.from && order(task, n.tasks[i-1]) < side {
 			i--
 		}
 		if !n.inner {
@@ -205,7 +207,7 @@ func (q *queue) remove(n *node, i int) {
 
 func (q *queue) Push(e entry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task)
+		n, i := q.find(e.Task, afterTies)
 		q.add(n, i, e)
 	})
 }
@@ -214,11 +216,7 @@ func (q *queue) Pop() (entry, bool) {
 	if q.size == 0 {
 		return entry{}, false
 	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
+	return q.take(q.root.firstUnder(q.root.from)), true
 }
 
 func (q *queue) Unlink(j *job) bool {
@@ -230,20 +228,39 @@ func (q *queue) Unlink(j *job) bool {
 	return place != 0
 }
 
+// oldestLike returns the position of the first task that ties with a queued one.
+func (q *queue) oldestLike(task Task) (n *node, i int) {
+	for n, i = q.find(task, beforeTies); i == n.end && n.parent != nil; {
+		n, i = n.parent, n.parent.position(link{child: n})+1
+	}
+	if i == n.end { // the order contradicts itself
+		i--
+	}
+	return n.firstUnder(i)
+}
+
+func (n *node) firstUnder(i int) (*node, int) {
+	for n.inner {
+		n = n.links[i].child
+		i = n.from
+	}
+	return n, i
+}
+
 func (q *queue) Displace(e entry) (victim entry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || order(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
+		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
+		defer func() {
+			if !found {
+				q.addLast(victim)
+			}
+		}()
+		n, i := q.find(e.Task, afterTies)
+		q.add(n, i, e)
 		found = true
 	})
 	return victim, found, err

@@ -36,8 +36,10 @@ func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n 
 			e.Job.State().Place = immediate
 		}
 	}
-	if x.ring == nil && n == anyRoom && x.pushOnCredit(e, due, 0) {
-		return nil
+	if x.ring == nil && n == anyRoom {
+		if tried, err := x.pushOnCredit(e, due, 0); tried {
+			return err
+		}
 	}
 	custom := mode == ByPolicy && config.OnReject != nil
 	policy := config.WhenFull
@@ -73,17 +75,20 @@ func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n 
 
 // pushOnCredit is the short way into a queue that has no lock-free one; see lease.
 // A timer that is not due says what time it is, which opens the intake for more.
-func (x *Executor[T, R]) pushOnCredit(e Entry[T, R], due, now Instant) bool {
-	x.lock()
-	pushed := x.credits > 0 && due >= x.creditFrom && x.parts.Queue.Push(e) == nil
-	if pushed {
-		x.credits--
-		if x.counts.Accepted++; now != 0 {
-			x.lend(now)
-		}
+func (x *Executor[T, R]) pushOnCredit(e Entry[T, R], due, now Instant) (tried bool, err error) {
+	if x.lock(); x.credits <= 0 || due < x.creditFrom {
+		x.mu.Unlock()
+		return false, nil
+	}
+	if err := x.parts.Queue.Push(e); err != nil {
+		return true, x.conclude(err)
+	}
+	x.credits--
+	if x.counts.Accepted++; now != 0 {
+		x.lend(now)
 	}
 	x.mu.Unlock()
-	return pushed
+	return true, nil
 }
 
 // stamped returns a tracked job for the entry that knows when it came.
@@ -153,6 +158,9 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 func (x *Executor[T, R]) handOver(w *Worker[T, R], e Entry[T, R]) error {
 	if x.ring == nil || w.role == resting && x.queued() < x.vacancies() {
 		return x.parts.Queue.Push(e)
+	}
+	if e.Job.Tracked() {
+		e.Job.State().Place = handedOver
 	}
 	x.become(&w.waiter, busy)
 	w.Entry, w.fresh = e, true

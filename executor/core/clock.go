@@ -40,8 +40,8 @@ func (c *Clock) refresh() Instant {
 	return c.last
 }
 
-// Last returns an instant that has passed, without reading the clock.
-func (c *Clock) Last() Instant { return c.last }
+// Last returns an instant that has passed, and that no timer in the intake is due before.
+func (c *Clock) Last() Instant { return min(c.last, c.horizon) }
 
 // Reached reports whether t has come, and the queue has every timer due before it.
 func (c *Clock) Reached(t Instant) bool { return t <= c.horizon && (t <= c.last || t <= c.refresh()) }

@@ -17,6 +17,12 @@ type Job[T, R any] struct {
 	at     Instant // when it is due or, with timings on, when it came; else 0
 }
 
+// The Place of a ring's job that bypassed it. Its submitter writes that.
+const (
+	mailed     = 1 + iota // see rally
+	handedOver            // as a new worker's first task
+)
+
 func (x *Executor[T, R]) newJob(parent context.Context, from *origin[T, R], task T) *Job[T, R] {
 	if x.timers != nil {
 		return &x.newTimer(parent, from, task).Job

@@ -30,7 +30,7 @@ func (p *pool) terminate() {
 		close(p.terminated)
 		p.mu.Unlock()
 	}()
-	p.watches.stop()
+	p.typed.liftBlanket()
 	p.mu.Lock()
 	hook := p.settings.OnTerminated
 	p.mu.Unlock()

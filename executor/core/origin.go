@@ -54,8 +54,21 @@ func (o *owner[T, R]) Stop(s *cell.State) bool {
 	return j.stop()
 }
 
-func (o *owner[T, R]) Delay(s *cell.State) time.Duration { return o.job(s).Timer().delay() }
+func (o *owner[T, R]) Expire(s *cell.State) {
+	if j := o.job(s); j.parent.Err() != nil {
+		j.expire()
+	}
+}
+
+func (o *owner[T, R]) Delay(s *cell.State) time.Duration {
+	j := o.job(s)
+	if j.origin().x.timers == nil { // a program can convert a Future to a Timer
+		return 0
+	}
+	return j.Timer().delay()
+}
 
 func (o *owner[T, R]) Reschedule(s *cell.State, d time.Duration) bool {
-	return o.job(s).Timer().reschedule(d)
+	j := o.job(s)
+	return j.origin().x.timers != nil && j.Timer().reschedule(d)
 }

@@ -11,11 +11,12 @@ import (
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
-// typed is what the pool needs from the Executor that embeds it. The lock is held.
+// typed is what the pool needs from the Executor that embeds it. The lock is held, but for liftBlanket.
 type typed interface {
 	newWorker() (w *waiter, run func())
 	sweep()
 	callIn()
+	liftBlanket()
 	abandon(cause error)
 }
 
@@ -81,8 +82,10 @@ type pool struct {
 	alarmAt     Instant
 	trimAt      Instant
 	trimmedHead Cursor
+	blanketed   bool // there may be a blanket to lift at trimAt
 
 	_       [cacheLine]byte
+	blanket blanket
 	watches watches
 }
 
@@ -118,7 +121,7 @@ func (x *Executor[T, R]) callIn() {
 		x.collectIntake()
 	} else if job := x.closeMailbox(); job != nil {
 		_ = x.parts.Queue.Push(Entry[T, R]{Job: job}) // a ring cannot fail
-		x.later(job.watchAlone)
+		x.later(job.list)
 	}
 }
 

@@ -32,9 +32,6 @@ type rally[T, R any] struct {
 	nextRest int     // doubled by a try, and lowered by each success
 }
 
-// mailed is the Place of a job that went through the mailbox.
-const mailed = 1
-
 func (j *Job[T, R]) wasMailed() bool { return j.origin().x.ring != nil && j.State().Place == mailed }
 
 // mail gives a job to the worker that is watching the mailbox, if there is one.

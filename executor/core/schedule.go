@@ -123,11 +123,16 @@ func (x *Executor[T, R]) schedulePlan(p *plan, now, at Instant, task T) (*execut
 
 // schedule is the locked path of a timer.
 func (x *Executor[T, R]) schedule(t *Timer[T, R], n need, now Instant) (*executor.Timer[R], error) {
-	e := Entry[T, R]{t.task, &t.Job}
-	if n == anyRoom || !x.pushOnCredit(e, t.at, now) {
-		if err := x.admit(x.labels, e, ByPolicy, n); err != nil {
-			return nil, err
-		}
+	e, tried := Entry[T, R]{t.task, &t.Job}, false
+	var err error
+	if n == notDue {
+		tried, err = x.pushOnCredit(e, t.at, now)
+	}
+	if !tried {
+		err = x.admit(x.labels, e, ByPolicy, n)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return (*executor.Timer[R])(&t.cell), nil
 }

@@ -116,7 +116,7 @@ func (p *pool) settle(next *wakeups) {
 		if p.ring.spent() && !p.wantsSearcher() {
 			p.ring.grant(p.lease())
 		}
-		if p.ring.size > keptRing {
+		if p.ring.size > keptRing || p.blanketed {
 			p.planTrim()
 		}
 	} else if p.credits, p.creditFrom = p.lease(), 0; p.wantsSearcher() {
@@ -215,12 +215,14 @@ func (p *pool) retireIdle() {
 	}
 }
 
-// trimDelay is how long a ring may stay larger than its backlog needs.
+// trimDelay is how long a ring may stay larger than its backlog needs, or keep a blanket when empty.
 const trimDelay = time.Second
 
-// planTrim sets the alarm for a large ring, unless its head has not moved since the last try.
+// planTrim sets the alarm for a large ring, unless its head has not moved since
+// the last try, and for an empty one with a blanket.
 func (p *pool) planTrim() {
-	if p.trimAt == Never && p.ring.Head().position() != p.trimmedHead {
+	if p.trimAt == Never && (p.ring.size > keptRing && p.ring.Head().position() != p.trimmedHead ||
+		p.blanketed && p.running() && p.ring.Len() == 0) {
 		p.trimAt = p.clock.refresh().add(trimDelay)
 	}
 	p.ringAt(p.trimAt)
@@ -248,6 +250,10 @@ func (p *pool) onAlarm() {
 	p.lock()
 	p.alarmAt = Never
 	if p.clock.refresh() >= p.trimAt {
+		if p.blanketed && p.ring.Len() == 0 {
+			p.blanketed = false
+			p.later(p.typed.liftBlanket)
+		}
 		if p.queued() < p.ring.size/8 {
 			p.typed.sweep()
 		}

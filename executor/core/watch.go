@@ -2,108 +2,127 @@ package core
 
 import (
 	"context"
+	"maps"
 	"sync"
-	"sync/atomic"
 
 	"github.com/poolgen/poolgen/internal/cell"
-	"github.com/poolgen/poolgen/internal/ctl"
 )
 
-// watches frees a queued job's room as soon as its parent ends. That costs a
-// context.AfterFunc per job, so a long run of jobs with one parent shares one,
-// which looks through the ring when it ends.
+// watches frees a queued job's room when its parent ends. Jobs whose parents end
+// together share one context.AfterFunc, since each of those starts a goroutine.
 type watches struct {
-	// Swapped by whoever begins or ends a shared watch. A submitter queues its job
-	// and then loads this, while an ender swaps it and then looks, so one sees the other.
-	shared atomic.Pointer[sharedWatch]
+	mu     sync.Mutex
+	byDone map[<-chan struct{}]*watch
+	peak   int // of byDone, which does not shrink by itself
 
-	mu   sync.Mutex
 	last <-chan struct{} // of the latest parent
 	run  int             // jobs in a row that have had it
 }
 
-type sharedWatch struct {
+// watch is the head of a circular list.
+type watch struct {
+	watchedJob
 	done <-chan struct{}
-	stop func() bool
+	stop func() bool // set while its first job keeps it from being empty
+}
+
+type watchedJob struct {
+	next, prev *watchedJob
+	job        interface{ expire() }
 }
 
 // watch is for an admitted job.
 func (x *Executor[T, R]) watch(job *Job[T, R]) {
 	done := job.parent.Done()
-	if done == nil || job.wasMailed() { // callIn watches one that its worker did not get
+	if done == nil || job.wasMailed() { // callIn lists one that its worker did not get
 		return
 	}
-	if shared := x.watches.shared.Load(); shared != nil && shared.done == done {
+	if x.blanket.covers(done) && job.State().Place != handedOver {
 		return
 	}
-	job.watchAlone()
-	if x.ring != nil && x.watches.extendRun(done, minRun+x.ring.Len()/8) { // long enough to pay for the look
-		x.shareWatch(job.parent)
+	job.list()
+	if x.ring != nil && x.watches.extendRun(done, minRun+x.ring.Len()/8) { // long enough to pay for a look through the ring
+		x.spreadBlanket(job.parent)
 	}
 }
 
-func (j *Job[T, R]) watchAlone() {
-	if j.parent.Done() != nil && j.State().Phase() == cell.Queued {
-		stop := context.AfterFunc(j.parent, j.expire)
-		j.State().OnEnd(func() { stop() })
+// list adds the job to its parent's watch until it ends, unless it is there.
+func (j *Job[T, R]) list() {
+	done, all := j.parent.Done(), &j.origin().x.watches
+	if done == nil || j.State().Phase() != cell.Queued || !j.State().MarkListed() {
+		return
+	}
+	entry := &watchedJob{job: j}
+	w, first := all.add(done, entry)
+	if first {
+		w.stop = context.AfterFunc(j.parent, func() { all.expire(w) })
+	}
+	j.State().OnEnd(func() {
+		if all.remove(w, entry) {
+			w.stop()
+		}
+	})
+}
+
+func (all *watches) add(done <-chan struct{}, entry *watchedJob) (w *watch, first bool) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if w = all.byDone[done]; w == nil {
+		w, first = &watch{done: done}, true
+		if w.next, w.prev = &w.watchedJob, &w.watchedJob; all.byDone == nil {
+			all.byDone = map[<-chan struct{}]*watch{}
+		}
+		all.byDone[done] = w
+		all.peak = max(all.peak, len(all.byDone))
+	}
+	entry.prev, entry.next = w.prev, &w.watchedJob
+	w.prev.next, w.prev = entry, entry
+	return w, first
+}
+
+// remove reports whether that was the watch's last job.
+func (all *watches) remove(w *watch, entry *watchedJob) (last bool) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	entry.prev.next, entry.next.prev = entry.next, entry.prev
+	if last = w.next == &w.watchedJob; last {
+		all.forget(w)
+	}
+	return last
+}
+
+func (all *watches) forget(w *watch) {
+	if all.byDone[w.done] == w {
+		delete(all.byDone, w.done)
+	}
+	if all.peak > 4*len(all.byDone)+minSweep {
+		all.byDone, all.peak = maps.Collect(maps.All(all.byDone)), len(all.byDone)
+	}
+}
+
+func (all *watches) expire(w *watch) {
+	var ending []*watchedJob
+	all.mu.Lock()
+	all.forget(w) // a job that comes later needs a watch that has yet to fire
+	for entry := w.next; entry != &w.watchedJob; entry = entry.next {
+		ending = append(ending, entry)
+	}
+	all.mu.Unlock()
+	for _, entry := range ending {
+		entry.job.expire()
 	}
 }
 
 // extendRun reports whether the run has reached a length, and then starts another.
-func (w *watches) extendRun(done <-chan struct{}, length int) bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.last != done {
-		w.last, w.run = done, 0
+func (all *watches) extendRun(done <-chan struct{}, length int) bool {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.last != done {
+		all.last, all.run = done, 0
 	}
-	if w.run++; w.run < length {
+	if all.run++; all.run < length {
 		return false
 	}
-	w.run = 0
+	all.run = 0
 	return true
-}
-
-func (x *Executor[T, R]) shareWatch(parent context.Context) {
-	w := &sharedWatch{done: parent.Done()}
-	end := func() {
-		if x.watches.shared.CompareAndSwap(w, nil) {
-			x.endWatch(w, (*Job[T, R]).expire)
-		}
-	}
-	w.stop = context.AfterFunc(parent, end)
-	if old := x.watches.shared.Swap(w); old != nil {
-		old.stop()
-		x.endWatch(old, (*Job[T, R]).watchAlone)
-	}
-	if parent.Err() != nil { // end may have been and gone
-		end()
-	} else if x.ctl.Load().State() >= ctl.Tidying { // and so may terminate
-		x.watches.stop()
-	}
-}
-
-// endWatch does something to the queued jobs that counted on a shared watch.
-func (x *Executor[T, R]) endWatch(w *sharedWatch, do func(*Job[T, R])) {
-	var jobs []*Job[T, R]
-	if x.lock(); x.backlog() > 0 {
-		x.extract(func(e Entry[T, R]) bool {
-			if e.Job != nil && e.Job.origin().watched {
-				jobs = append(jobs, e.Job)
-			}
-			return false
-		})
-	}
-	x.unlock()
-	for _, job := range jobs {
-		if job.parent.Done() == w.done {
-			do(job)
-		}
-	}
-}
-
-// stop lets go of the shared parent, once the queue is empty for good.
-func (w *watches) stop() {
-	if shared := w.shared.Swap(nil); shared != nil {
-		shared.stop()
-	}
 }

@@ -12,7 +12,8 @@ var ErrNilContext = errors.New("executor: nil context")
 
 // Owner is the pool's side of futures and timers.
 type Owner interface {
-	Poll(*State) // may wait a moment for a task that is about to end
+	Poll(*State)   // may wait a moment for a task that is about to end
+	Expire(*State) // cancels a queued task whose own context has ended
 	Cancel(*State) bool
 	Stop(*State) bool
 	Delay(*State) time.Duration
@@ -44,6 +45,7 @@ func (c *Cell[R]) Get(ctx context.Context) (value R, err error) {
 	}
 	if s := &c.state; !s.Phase().Final() {
 		if (*s.Owner).Poll(s); !s.Wait(ctx.Done()) {
+			(*s.Owner).Expire(s) // often the same context, and the caller may want the room next
 			return value, ctx.Err()
 		}
 	}

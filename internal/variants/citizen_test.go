@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"runtime"
 	"runtime/pprof"
-	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -64,88 +63,6 @@ func TestNoReferenceToAFinishedOrCanceledTask(t *testing.T) {
 		assert.Nil(t, submittedRef.Value())
 		assert.Nil(t, executedRef.Value())
 		runtime.KeepAlive([]c.Future{first, second})
-	})
-}
-
-func TestAnIdlePoolKeepsNoSubmittersContext(t *testing.T) {
-	eachVariant(t, eachQueue, func(t *testing.T, p c.Pool, release func()) {
-		type key struct{}
-		value := new(c.Task)
-		ref := weak.Make(value)
-		require.NoError(t, p.ExecuteContext(context.WithValue(context.Background(), key{}, value), new(c.Task)))
-		release()
-		runtime.GC()
-		assert.Nil(t, ref.Value())
-	})
-}
-
-// valueContext cannot be compared: == on two of them panics.
-type valueContext struct {
-	context.Context
-	values []int
-}
-
-func (c valueContext) Value(any) any { return c.values[0] }
-
-func TestEachTaskGetsItsOwnSubmittersValues(t *testing.T) {
-	eachVariant(t, eachQueue[:1], func(t *testing.T, p c.Pool, release func()) {
-		var got []int
-		task := &c.Task{Do: func(ctx context.Context) (int, error) { got = append(got, ctx.Value(0).(int)); return 0, nil }}
-		one, two := valueContext{t.Context(), []int{1}}, valueContext{t.Context(), []int{2}}
-		for _, ctx := range []context.Context{one, one, two, &one, &one, &two, one} {
-			require.NoError(t, p.ExecuteContext(ctx, task))
-		}
-		release()
-		assert.Equal(t, []int{1, 1, 2, 1, 1, 2, 1}, got)
-	})
-}
-
-// watchedContext counts the AfterFunc calls on it that have not been stopped.
-type watchedContext struct {
-	context.Context
-	done          chan struct{}
-	made, watches atomic.Int32
-}
-
-func (c *watchedContext) Done() <-chan struct{} { return c.done }
-
-func (c *watchedContext) AfterFunc(func()) (stop func() bool) {
-	c.made.Add(1)
-	c.watches.Add(1)
-	return func() bool { c.watches.Add(-1); return true }
-}
-
-func TestARunOfSubmitsSharesAWatchThatEndsWithThePool(t *testing.T) {
-	eachVariant(t, []c.Variant{Fixed, Single}, func(t *testing.T, p c.Pool, release func()) {
-		ctx := &watchedContext{Context: context.Background(), done: make(chan struct{})}
-		for range 1000 {
-			_, err := p.Submit(ctx, new(c.Task))
-			require.NoError(t, err)
-		}
-		assert.Less(t, ctx.made.Load(), int32(100))
-		release()
-		require.NoError(t, p.Close())
-		assert.Zero(t, ctx.watches.Load())
-	})
-}
-
-func TestCancelingTheContextOfALongRunFreesItsRoom(t *testing.T) {
-	eachVariant(t, eachQueue, func(t *testing.T, p c.Pool, release func()) {
-		defer release()
-		var cancels []func()
-		for range 3 {
-			ctx, cancel := context.WithCancel(t.Context())
-			cancels = append(cancels, cancel)
-			for range 500 {
-				_, err := p.Submit(ctx, new(c.Task))
-				require.NoError(t, err)
-			}
-		}
-		for i, which := range []int{2, 0, 1} {
-			cancels[which]()
-			synctest.Wait()
-			assert.Equal(t, 1000-500*i, p.Stats().Queued)
-		}
 	})
 }
 

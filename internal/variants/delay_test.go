@@ -88,3 +88,19 @@ func TestTimersFireLikeASortedList(t *testing.T) {
 		})
 	})
 }
+
+func TestOverdueTimersKeepTheirOrder(t *testing.T) {
+	eachVariant(t, []c.Variant{Scheduled}, func(t *testing.T, p c.Pool, release func()) {
+		var fired []time.Duration
+		for _, delay := range []time.Duration{time.Microsecond, 3 * time.Second, 2 * time.Second, time.Second} {
+			_, err := p.Schedule(delay, &c.Task{Do: func(context.Context) (int, error) {
+				fired = append(fired, delay)
+				return 0, nil
+			}})
+			require.NoError(t, err)
+		}
+		time.Sleep(time.Minute)
+		release()
+		require.Equal(t, []time.Duration{time.Microsecond, time.Second, 2 * time.Second, 3 * time.Second}, fired)
+	})
+}

@@ -352,15 +352,17 @@ func (n *eagerByRankNode) announce(i int) {
 	}
 }
 
-// find returns the position after every task that is at least as urgent.
-func (q *eagerByRankQueue) find(task *conformance.Task) (n *eagerByRankNode, i int) {
+// Where find stops among the tasks that tie with its own.
+const eagerByRankAfterTies, eagerByRankBeforeTies = 0, 1
+
+func (q *eagerByRankQueue) find(task *conformance.Task, side int) (n *eagerByRankNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && eagerByRankOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && eagerByRankOrder(task, n.tasks[i-stride]) < side; {
 			i -= stride
 		}
-		for i > n.from && eagerByRankOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && eagerByRankOrder(task, n.tasks[i-1]) < side {
 			i--
 		}
 		if !n.inner {
@@ -456,7 +458,7 @@ func (q *eagerByRankQueue) remove(n *eagerByRankNode, i int) {
 
 func (q *eagerByRankQueue) Push(e eagerByRankEntry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task)
+		n, i := q.find(e.Task, eagerByRankAfterTies)
 		q.add(n, i, e)
 	})
 }
@@ -465,11 +467,7 @@ func (q *eagerByRankQueue) Pop() (eagerByRankEntry, bool) {
 	if q.size == 0 {
 		return eagerByRankEntry{}, false
 	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
+	return q.take(q.root.firstUnder(q.root.from)), true
 }
 
 func (q *eagerByRankQueue) Unlink(j *eagerByRankJob) bool {
@@ -481,20 +479,39 @@ func (q *eagerByRankQueue) Unlink(j *eagerByRankJob) bool {
 	return place != 0
 }
 
+// oldestLike returns the position of the first task that ties with a queued one.
+func (q *eagerByRankQueue) oldestLike(task *conformance.Task) (n *eagerByRankNode, i int) {
+	for n, i = q.find(task, eagerByRankBeforeTies); i == n.end && n.parent != nil; {
+		n, i = n.parent, n.parent.position(eagerByRankLink{child: n})+1
+	}
+	if i == n.end { // the order contradicts itself
+		i--
+	}
+	return n.firstUnder(i)
+}
+
+func (n *eagerByRankNode) firstUnder(i int) (*eagerByRankNode, int) {
+	for n.inner {
+		n = n.links[i].child
+		i = n.from
+	}
+	return n, i
+}
+
 func (q *eagerByRankQueue) Displace(e eagerByRankEntry) (victim eagerByRankEntry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || eagerByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
+		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
+		defer func() {
+			if !found {
+				q.addLast(victim)
+			}
+		}()
+		n, i := q.find(e.Task, eagerByRankAfterTies)
+		q.add(n, i, e)
 		found = true
 	})
 	return victim, found, err

@@ -356,15 +356,17 @@ func (n *elasticByRankNode) announce(i int) {
 	}
 }
 
-// find returns the position after every task that is at least as urgent.
-func (q *elasticByRankQueue) find(task *conformance.Task) (n *elasticByRankNode, i int) {
+// Where find stops among the tasks that tie with its own.
+const elasticByRankAfterTies, elasticByRankBeforeTies = 0, 1
+
+func (q *elasticByRankQueue) find(task *conformance.Task, side int) (n *elasticByRankNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && elasticByRankOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && elasticByRankOrder(task, n.tasks[i-stride]) < side; {
 			i -= stride
 		}
-		for i > n.from && elasticByRankOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && elasticByRankOrder(task, n.tasks[i-1]) < side {
 			i--
 		}
 		if !n.inner {
@@ -460,7 +462,7 @@ func (q *elasticByRankQueue) remove(n *elasticByRankNode, i int) {
 
 func (q *elasticByRankQueue) Push(e elasticByRankEntry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task)
+		n, i := q.find(e.Task, elasticByRankAfterTies)
 		q.add(n, i, e)
 	})
 }
@@ -469,11 +471,7 @@ func (q *elasticByRankQueue) Pop() (elasticByRankEntry, bool) {
 	if q.size == 0 {
 		return elasticByRankEntry{}, false
 	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
+	return q.take(q.root.firstUnder(q.root.from)), true
 }
 
 func (q *elasticByRankQueue) Unlink(j *elasticByRankJob) bool {
@@ -485,20 +483,39 @@ func (q *elasticByRankQueue) Unlink(j *elasticByRankJob) bool {
 	return place != 0
 }
 
+// oldestLike returns the position of the first task that ties with a queued one.
+func (q *elasticByRankQueue) oldestLike(task *conformance.Task) (n *elasticByRankNode, i int) {
+	for n, i = q.find(task, elasticByRankBeforeTies); i == n.end && n.parent != nil; {
+		n, i = n.parent, n.parent.position(elasticByRankLink{child: n})+1
+	}
+	if i == n.end { // the order contradicts itself
+		i--
+	}
+	return n.firstUnder(i)
+}
+
+func (n *elasticByRankNode) firstUnder(i int) (*elasticByRankNode, int) {
+	for n.inner {
+		n = n.links[i].child
+		i = n.from
+	}
+	return n, i
+}
+
 func (q *elasticByRankQueue) Displace(e elasticByRankEntry) (victim elasticByRankEntry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || elasticByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
+		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
+		defer func() {
+			if !found {
+				q.addLast(victim)
+			}
+		}()
+		n, i := q.find(e.Task, elasticByRankAfterTies)
+		q.add(n, i, e)
 		found = true
 	})
 	return victim, found, err

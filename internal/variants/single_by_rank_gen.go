@@ -345,15 +345,17 @@ func (n *singleByRankNode) announce(i int) {
 	}
 }
 
-// find returns the position after every task that is at least as urgent.
-func (q *singleByRankQueue) find(task *conformance.Task) (n *singleByRankNode, i int) {
+// Where find stops among the tasks that tie with its own.
+const singleByRankAfterTies, singleByRankBeforeTies = 0, 1
+
+func (q *singleByRankQueue) find(task *conformance.Task, side int) (n *singleByRankNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && singleByRankOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && singleByRankOrder(task, n.tasks[i-stride]) < side; {
 			i -= stride
 		}
-		for i > n.from && singleByRankOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && singleByRankOrder(task, n.tasks[i-1]) < side {
 			i--
 		}
 		if !n.inner {
@@ -449,7 +451,7 @@ func (q *singleByRankQueue) remove(n *singleByRankNode, i int) {
 
 func (q *singleByRankQueue) Push(e singleByRankEntry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task)
+		n, i := q.find(e.Task, singleByRankAfterTies)
 		q.add(n, i, e)
 	})
 }
@@ -458,11 +460,7 @@ func (q *singleByRankQueue) Pop() (singleByRankEntry, bool) {
 	if q.size == 0 {
 		return singleByRankEntry{}, false
 	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
+	return q.take(q.root.firstUnder(q.root.from)), true
 }
 
 func (q *singleByRankQueue) Unlink(j *singleByRankJob) bool {
@@ -474,20 +472,39 @@ func (q *singleByRankQueue) Unlink(j *singleByRankJob) bool {
 	return place != 0
 }
 
+// oldestLike returns the position of the first task that ties with a queued one.
+func (q *singleByRankQueue) oldestLike(task *conformance.Task) (n *singleByRankNode, i int) {
+	for n, i = q.find(task, singleByRankBeforeTies); i == n.end && n.parent != nil; {
+		n, i = n.parent, n.parent.position(singleByRankLink{child: n})+1
+	}
+	if i == n.end { // the order contradicts itself
+		i--
+	}
+	return n.firstUnder(i)
+}
+
+func (n *singleByRankNode) firstUnder(i int) (*singleByRankNode, int) {
+	for n.inner {
+		n = n.links[i].child
+		i = n.from
+	}
+	return n, i
+}
+
 func (q *singleByRankQueue) Displace(e singleByRankEntry) (victim singleByRankEntry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || singleByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
+		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
+		defer func() {
+			if !found {
+				q.addLast(victim)
+			}
+		}()
+		n, i := q.find(e.Task, singleByRankAfterTies)
+		q.add(n, i, e)
 		found = true
 	})
 	return victim, found, err

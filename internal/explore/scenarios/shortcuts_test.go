@@ -103,14 +103,14 @@ var rallyScenarios = []scenario{
 }
 
 var watchScenarios = []scenario{
-	{"shared-watch-cancel", rings, func(w *world) {
+	{"watch-cancel", queues, func(w *world) {
 		w.pool(1, 1, 3)
 		w.start(w.blocker())
 		ctx, cancel := context.WithCancelCause(background)
 		sched.Race(func() { w.submit(ctx, w.quick())(); w.submit(ctx, w.quick())() }, func() { cancel(nil) })
 		expect(w.Stats().Queued == 0, "a canceled task holds room")
 	}},
-	{"shared-watch-replaced", rings, func(w *world) {
+	{"blanket-replaced", rings, func(w *world) {
 		w.pool(1, 1, 4)
 		w.start(w.blocker())
 		first, cancel := context.WithCancelCause(background)
