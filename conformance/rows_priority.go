@@ -67,13 +67,13 @@ var priorityRows = []row{
 		release(a)
 		e.Equal([]int{1, 1, 1, 1, 1, 1}, runs(t...))
 	}},
-	// Among the least urgent it drops the oldest.
+	// A newcomer that ties with the least urgent replaces the one that would have run last.
 	{"PRIO-7", func(e *env) {
 		a, t, futures := e.ranked(3, []int{5, 1, 5}, e.when(executor.DiscardOldest))
 		newcomer := e.withRank(5)
 		e.execute(newcomer)
-		e.fails(futures[0], executor.ErrDiscarded)
+		e.fails(futures[2], executor.ErrDiscarded)
 		release(a)
-		e.Equal(ids(a.Task, t[1], t[2], newcomer), e.started())
+		e.Equal(ids(a.Task, t[1], t[0], newcomer), e.started())
 	}},
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // width is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const width = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(*new(Task))))
+const width = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(entry{}.Task)))
 
 // queue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
@@ -85,7 +85,10 @@ func (n *node) set(i int, task Task, l link) {
 	}
 }
 
-func (n *node) unset(i int) { n.set(i, *new(Task), link{}) }
+func (n *node) unset(i int) {
+	var none Task
+	n.set(i, none, link{})
+}
 
 // shift moves some positions by one, and leaves a copy in the one that they vacate.
 func (n *node) shift(from, end, by int) {
@@ -103,17 +106,15 @@ func (n *node) announce(i int) {
 	}
 }
 
-// Where find stops among the tasks that tie with its own.
-const afterTies, beforeTies = 0, 1
-
-func (q *queue) find(task Task, side int) (n *node, i int) {
+// find returns the position after every task that is at least as urgent.
+func (q *queue) find(task Task) (n *node, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && order(task, n.tasks[i-stride]) < side; {
+		for i = n.end; i-stride > n.from && order(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && order(task, n.tasks[i-1]) < side {
+		for i > n.from && order(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -207,7 +208,7 @@ func (q *queue) remove(n *node, i int) {
 
 func (q *queue) Push(e entry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task, afterTies)
+		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
 }
@@ -216,7 +217,11 @@ func (q *queue) Pop() (entry, bool) {
 	if q.size == 0 {
 		return entry{}, false
 	}
-	return q.take(q.root.firstUnder(q.root.from)), true
+	n := q.root
+	for n.inner {
+		n = n.links[n.from].child
+	}
+	return q.take(n, n.from), true
 }
 
 func (q *queue) Unlink(j *job) bool {
@@ -228,39 +233,20 @@ func (q *queue) Unlink(j *job) bool {
 	return place != 0
 }
 
-// oldestLike returns the position of the first task that ties with a queued one.
-func (q *queue) oldestLike(task Task) (n *node, i int) {
-	for n, i = q.find(task, beforeTies); i == n.end && n.parent != nil; {
-		n, i = n.parent, n.parent.position(link{child: n})+1
-	}
-	if i == n.end { // the order contradicts itself
-		i--
-	}
-	return n.firstUnder(i)
-}
-
-func (n *node) firstUnder(i int) (*node, int) {
-	for n.inner {
-		n = n.links[i].child
-		i = n.from
-	}
-	return n, i
-}
-
 func (q *queue) Displace(e entry) (victim entry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || order(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
-		defer func() {
-			if !found {
-				q.addLast(victim)
-			}
-		}()
-		n, i := q.find(e.Task, afterTies)
-		q.add(n, i, e)
+		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
+			victim = q.take(last, i-1)
+			q.addLast(e)
+		} else {
+			q.add(n, i, e)
+			last = q.last()
+			victim = q.take(last, last.end-1)
+		}
 		found = true
 	})
 	return victim, found, err

@@ -246,7 +246,7 @@ func (p *Pager) getTask(w *pagerWorker) (found bool) {
 func (*pagerQueue) Offer(Alert, *pagerJob) bool { return false }
 
 // pagerWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const pagerWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(*new(Alert))))
+const pagerWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(pagerEntry{}.Task)))
 
 // pagerQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
@@ -322,7 +322,10 @@ func (n *pagerNode) set(i int, task Alert, l pagerLink) {
 	}
 }
 
-func (n *pagerNode) unset(i int) { n.set(i, *new(pagerTask), pagerLink{}) }
+func (n *pagerNode) unset(i int) {
+	var none pagerTask
+	n.set(i, none, pagerLink{})
+}
 
 // shift moves some positions by one, and leaves a copy in the one that they vacate.
 func (n *pagerNode) shift(from, end, by int) {
@@ -340,17 +343,15 @@ func (n *pagerNode) announce(i int) {
 	}
 }
 
-// Where find stops among the tasks that tie with its own.
-const pagerAfterTies, pagerBeforeTies = 0, 1
-
-func (q *pagerQueue) find(task Alert, side int) (n *pagerNode, i int) {
+// find returns the position after every task that is at least as urgent.
+func (q *pagerQueue) find(task Alert) (n *pagerNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && pagerOrder(task, n.tasks[i-stride]) < side; {
+		for i = n.end; i-stride > n.from && pagerOrder(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && pagerOrder(task, n.tasks[i-1]) < side {
+		for i > n.from && pagerOrder(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -444,7 +445,7 @@ func (q *pagerQueue) remove(n *pagerNode, i int) {
 
 func (q *pagerQueue) Push(e pagerEntry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task, pagerAfterTies)
+		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
 }
@@ -453,7 +454,11 @@ func (q *pagerQueue) Pop() (pagerEntry, bool) {
 	if q.size == 0 {
 		return pagerEntry{}, false
 	}
-	return q.take(q.root.firstUnder(q.root.from)), true
+	n := q.root
+	for n.inner {
+		n = n.links[n.from].child
+	}
+	return q.take(n, n.from), true
 }
 
 func (q *pagerQueue) Unlink(j *pagerJob) bool {
@@ -465,39 +470,20 @@ func (q *pagerQueue) Unlink(j *pagerJob) bool {
 	return place != 0
 }
 
-// oldestLike returns the position of the first task that ties with a queued one.
-func (q *pagerQueue) oldestLike(task Alert) (n *pagerNode, i int) {
-	for n, i = q.find(task, pagerBeforeTies); i == n.end && n.parent != nil; {
-		n, i = n.parent, n.parent.position(pagerLink{child: n})+1
-	}
-	if i == n.end { // the order contradicts itself
-		i--
-	}
-	return n.firstUnder(i)
-}
-
-func (n *pagerNode) firstUnder(i int) (*pagerNode, int) {
-	for n.inner {
-		n = n.links[i].child
-		i = n.from
-	}
-	return n, i
-}
-
 func (q *pagerQueue) Displace(e pagerEntry) (victim pagerEntry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || pagerOrder(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
-		defer func() {
-			if !found {
-				q.addLast(victim)
-			}
-		}()
-		n, i := q.find(e.Task, pagerAfterTies)
-		q.add(n, i, e)
+		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
+			victim = q.take(last, i-1)
+			q.addLast(e)
+		} else {
+			q.add(n, i, e)
+			last = q.last()
+			victim = q.take(last, last.end-1)
+		}
 		found = true
 	})
 	return victim, found, err

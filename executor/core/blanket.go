@@ -46,7 +46,7 @@ func (x *Executor[T, R]) replaceBlanket(w *watch) {
 	}
 }
 
-// liftBlanket lets go of the parent, once the ring has been empty for a while or is so for good.
+// liftBlanket lets go of the parent, after trimDelay or at termination. A run that goes on spreads another.
 func (x *Executor[T, R]) liftBlanket() { x.replaceBlanket(nil) }
 
 // uncover does something to the queued jobs that counted on a blanket.

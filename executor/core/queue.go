@@ -49,8 +49,8 @@ type Unlinker[T, R any] interface {
 
 // Ordered is a priority Queue.
 type Ordered[T, R any] interface {
-	// Displace adds an entry and removes the oldest of the least urgent others,
-	// unless all are more urgent than the newcomer. It fails as Push does.
+	// Displace adds an entry and removes the least urgent of the others, unless
+	// all are more urgent than the newcomer. It fails as Push does.
 	Displace(Entry[T, R]) (victim Entry[T, R], found bool, err error)
 }
 

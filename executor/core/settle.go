@@ -215,14 +215,14 @@ func (p *pool) retireIdle() {
 	}
 }
 
-// trimDelay is how long a ring may stay larger than its backlog needs, or keep a blanket when empty.
+// trimDelay is how long a ring may stay larger than its backlog needs, and how long a blanket lasts.
 const trimDelay = time.Second
 
 // planTrim sets the alarm for a large ring, unless its head has not moved since
-// the last try, and for an empty one with a blanket.
+// the last try, and for a blanket.
 func (p *pool) planTrim() {
 	if p.trimAt == Never && (p.ring.size > keptRing && p.ring.Head().position() != p.trimmedHead ||
-		p.blanketed && p.running() && p.ring.Len() == 0) {
+		p.blanketed && p.running()) {
 		p.trimAt = p.clock.refresh().add(trimDelay)
 	}
 	p.ringAt(p.trimAt)
@@ -250,7 +250,7 @@ func (p *pool) onAlarm() {
 	p.lock()
 	p.alarmAt = Never
 	if p.clock.refresh() >= p.trimAt {
-		if p.blanketed && p.ring.Len() == 0 {
+		if p.blanketed {
 			p.blanketed = false
 			p.later(p.typed.liftBlanket)
 		}

@@ -45,7 +45,7 @@ var mutants = []mutant{
 	{"a job joins a watch that has fired", core + "watch.go", "all.forget(w) // a job", "// a job"},
 	{"a job is listed twice", core + "watch.go", " || !j.State().MarkListed()", ""},
 	{"a blanket is trusted with a first task", core + "watch.go", " && job.State().Place != handedOver", ""},
-	{"an idle pool keeps its blanket", core + "blanket.go", "x.blanketed = true", ""},
+	{"a blanket is never lifted", core + "blanket.go", "x.blanketed = true", ""},
 	{"overdue timers in the intake lose their order", core + "clock.go", "min(c.last, c.horizon)", "c.last"},
 	{"an idle pool keeps a context", core + "worker.go", "x.forgetCarrier()", ""},
 
@@ -63,7 +63,7 @@ var mutants = []mutant{
 	{"a copy does not wait for a claimed slot", ring, "for r.slots[i].tag.Load() != at.Tag() {", "for false {"},
 	{"a submitter laps a stalled taker", ring, "singleConsumer || r.slots[i].tag.Load() == 0", "true"},
 	{"eviction laps the single consumer", ring, "\t\tq.ends.Pin()\n", ""},
-	{"priority ties lose their order", tree, "n.tasks[i-1]) < side", "n.tasks[i-1]) <= side"},
+	{"priority ties lose their order", tree, "n.tasks[i-1]) < 0", "n.tasks[i-1]) <= 0"},
 	{"a split leaves jobs their old place", tree, "} else if l.job != nil {", "} else if l.job != nil && l.job.State().Place == 0 {"},
 	{"an ancestor keeps a task that has left", tree, "\t\tn.announce(i + 1)\n", ""},
 	{"a newcomer overtakes a cascade", "templates/queue_wheel.go", "if i < q.cascading {", "if false {"},

@@ -131,7 +131,7 @@ func TestCancelingTheContextOfALongRunFreesItsRoom(t *testing.T) {
 	})
 }
 
-func TestAnIdlePoolKeepsNoContextOfALongRun(t *testing.T) {
+func TestABusyPoolKeepsNoContextOfAFinishedRun(t *testing.T) {
 	eachVariant(t, []c.Variant{Fixed}, func(t *testing.T, p c.Pool, release func()) {
 		type key struct{}
 		value := new(c.Task)
@@ -140,7 +140,11 @@ func TestAnIdlePoolKeepsNoContextOfALongRun(t *testing.T) {
 			_, err := p.Submit(ctx, new(c.Task))
 			require.NoError(t, err)
 		}
+		for range 5 {
+			require.NoError(t, p.Execute(&c.Task{Do: func(context.Context) (int, error) { time.Sleep(time.Second); return 0, nil }}))
+		}
 		release()
+		defer time.Sleep(time.Minute)
 		time.Sleep(2 * time.Second)
 		runtime.GC()
 		assert.Nil(t, ref.Value())

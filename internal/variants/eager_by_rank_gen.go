@@ -258,7 +258,7 @@ func (p *eagerByRank) getTask(w *eagerByRankWorker) (found bool) {
 func (*eagerByRankQueue) Offer(*conformance.Task, *eagerByRankJob) bool { return false }
 
 // eagerByRankWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const eagerByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(*new(*conformance.Task))))
+const eagerByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(eagerByRankEntry{}.Task)))
 
 // eagerByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
@@ -334,7 +334,10 @@ func (n *eagerByRankNode) set(i int, task *conformance.Task, l eagerByRankLink) 
 	}
 }
 
-func (n *eagerByRankNode) unset(i int) { n.set(i, *new(eagerByRankTask), eagerByRankLink{}) }
+func (n *eagerByRankNode) unset(i int) {
+	var none eagerByRankTask
+	n.set(i, none, eagerByRankLink{})
+}
 
 // shift moves some positions by one, and leaves a copy in the one that they vacate.
 func (n *eagerByRankNode) shift(from, end, by int) {
@@ -352,17 +355,15 @@ func (n *eagerByRankNode) announce(i int) {
 	}
 }
 
-// Where find stops among the tasks that tie with its own.
-const eagerByRankAfterTies, eagerByRankBeforeTies = 0, 1
-
-func (q *eagerByRankQueue) find(task *conformance.Task, side int) (n *eagerByRankNode, i int) {
+// find returns the position after every task that is at least as urgent.
+func (q *eagerByRankQueue) find(task *conformance.Task) (n *eagerByRankNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && eagerByRankOrder(task, n.tasks[i-stride]) < side; {
+		for i = n.end; i-stride > n.from && eagerByRankOrder(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && eagerByRankOrder(task, n.tasks[i-1]) < side {
+		for i > n.from && eagerByRankOrder(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -458,7 +459,7 @@ func (q *eagerByRankQueue) remove(n *eagerByRankNode, i int) {
 
 func (q *eagerByRankQueue) Push(e eagerByRankEntry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task, eagerByRankAfterTies)
+		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
 }
@@ -467,7 +468,11 @@ func (q *eagerByRankQueue) Pop() (eagerByRankEntry, bool) {
 	if q.size == 0 {
 		return eagerByRankEntry{}, false
 	}
-	return q.take(q.root.firstUnder(q.root.from)), true
+	n := q.root
+	for n.inner {
+		n = n.links[n.from].child
+	}
+	return q.take(n, n.from), true
 }
 
 func (q *eagerByRankQueue) Unlink(j *eagerByRankJob) bool {
@@ -479,39 +484,20 @@ func (q *eagerByRankQueue) Unlink(j *eagerByRankJob) bool {
 	return place != 0
 }
 
-// oldestLike returns the position of the first task that ties with a queued one.
-func (q *eagerByRankQueue) oldestLike(task *conformance.Task) (n *eagerByRankNode, i int) {
-	for n, i = q.find(task, eagerByRankBeforeTies); i == n.end && n.parent != nil; {
-		n, i = n.parent, n.parent.position(eagerByRankLink{child: n})+1
-	}
-	if i == n.end { // the order contradicts itself
-		i--
-	}
-	return n.firstUnder(i)
-}
-
-func (n *eagerByRankNode) firstUnder(i int) (*eagerByRankNode, int) {
-	for n.inner {
-		n = n.links[i].child
-		i = n.from
-	}
-	return n, i
-}
-
 func (q *eagerByRankQueue) Displace(e eagerByRankEntry) (victim eagerByRankEntry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || eagerByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
-		defer func() {
-			if !found {
-				q.addLast(victim)
-			}
-		}()
-		n, i := q.find(e.Task, eagerByRankAfterTies)
-		q.add(n, i, e)
+		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
+			victim = q.take(last, i-1)
+			q.addLast(e)
+		} else {
+			q.add(n, i, e)
+			last = q.last()
+			victim = q.take(last, last.end-1)
+		}
 		found = true
 	})
 	return victim, found, err

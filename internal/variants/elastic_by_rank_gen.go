@@ -262,7 +262,7 @@ func (p *elasticByRank) getTask(w *elasticByRankWorker) (found bool) {
 func (*elasticByRankQueue) Offer(*conformance.Task, *elasticByRankJob) bool { return false }
 
 // elasticByRankWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const elasticByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(*new(*conformance.Task))))
+const elasticByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(elasticByRankEntry{}.Task)))
 
 // elasticByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
@@ -338,7 +338,10 @@ func (n *elasticByRankNode) set(i int, task *conformance.Task, l elasticByRankLi
 	}
 }
 
-func (n *elasticByRankNode) unset(i int) { n.set(i, *new(elasticByRankTask), elasticByRankLink{}) }
+func (n *elasticByRankNode) unset(i int) {
+	var none elasticByRankTask
+	n.set(i, none, elasticByRankLink{})
+}
 
 // shift moves some positions by one, and leaves a copy in the one that they vacate.
 func (n *elasticByRankNode) shift(from, end, by int) {
@@ -356,17 +359,15 @@ func (n *elasticByRankNode) announce(i int) {
 	}
 }
 
-// Where find stops among the tasks that tie with its own.
-const elasticByRankAfterTies, elasticByRankBeforeTies = 0, 1
-
-func (q *elasticByRankQueue) find(task *conformance.Task, side int) (n *elasticByRankNode, i int) {
+// find returns the position after every task that is at least as urgent.
+func (q *elasticByRankQueue) find(task *conformance.Task) (n *elasticByRankNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && elasticByRankOrder(task, n.tasks[i-stride]) < side; {
+		for i = n.end; i-stride > n.from && elasticByRankOrder(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && elasticByRankOrder(task, n.tasks[i-1]) < side {
+		for i > n.from && elasticByRankOrder(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -462,7 +463,7 @@ func (q *elasticByRankQueue) remove(n *elasticByRankNode, i int) {
 
 func (q *elasticByRankQueue) Push(e elasticByRankEntry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task, elasticByRankAfterTies)
+		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
 }
@@ -471,7 +472,11 @@ func (q *elasticByRankQueue) Pop() (elasticByRankEntry, bool) {
 	if q.size == 0 {
 		return elasticByRankEntry{}, false
 	}
-	return q.take(q.root.firstUnder(q.root.from)), true
+	n := q.root
+	for n.inner {
+		n = n.links[n.from].child
+	}
+	return q.take(n, n.from), true
 }
 
 func (q *elasticByRankQueue) Unlink(j *elasticByRankJob) bool {
@@ -483,39 +488,20 @@ func (q *elasticByRankQueue) Unlink(j *elasticByRankJob) bool {
 	return place != 0
 }
 
-// oldestLike returns the position of the first task that ties with a queued one.
-func (q *elasticByRankQueue) oldestLike(task *conformance.Task) (n *elasticByRankNode, i int) {
-	for n, i = q.find(task, elasticByRankBeforeTies); i == n.end && n.parent != nil; {
-		n, i = n.parent, n.parent.position(elasticByRankLink{child: n})+1
-	}
-	if i == n.end { // the order contradicts itself
-		i--
-	}
-	return n.firstUnder(i)
-}
-
-func (n *elasticByRankNode) firstUnder(i int) (*elasticByRankNode, int) {
-	for n.inner {
-		n = n.links[i].child
-		i = n.from
-	}
-	return n, i
-}
-
 func (q *elasticByRankQueue) Displace(e elasticByRankEntry) (victim elasticByRankEntry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || elasticByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
-		defer func() {
-			if !found {
-				q.addLast(victim)
-			}
-		}()
-		n, i := q.find(e.Task, elasticByRankAfterTies)
-		q.add(n, i, e)
+		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
+			victim = q.take(last, i-1)
+			q.addLast(e)
+		} else {
+			q.add(n, i, e)
+			last = q.last()
+			victim = q.take(last, last.end-1)
+		}
 		found = true
 	})
 	return victim, found, err

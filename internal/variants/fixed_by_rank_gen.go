@@ -254,7 +254,7 @@ func (p *fixedByRank) getTask(w *fixedByRankWorker) (found bool) {
 func (*fixedByRankQueue) Offer(*conformance.Task, *fixedByRankJob) bool { return false }
 
 // fixedByRankWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const fixedByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(*new(*conformance.Task))))
+const fixedByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(fixedByRankEntry{}.Task)))
 
 // fixedByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
@@ -330,7 +330,10 @@ func (n *fixedByRankNode) set(i int, task *conformance.Task, l fixedByRankLink) 
 	}
 }
 
-func (n *fixedByRankNode) unset(i int) { n.set(i, *new(fixedByRankTask), fixedByRankLink{}) }
+func (n *fixedByRankNode) unset(i int) {
+	var none fixedByRankTask
+	n.set(i, none, fixedByRankLink{})
+}
 
 // shift moves some positions by one, and leaves a copy in the one that they vacate.
 func (n *fixedByRankNode) shift(from, end, by int) {
@@ -348,17 +351,15 @@ func (n *fixedByRankNode) announce(i int) {
 	}
 }
 
-// Where find stops among the tasks that tie with its own.
-const fixedByRankAfterTies, fixedByRankBeforeTies = 0, 1
-
-func (q *fixedByRankQueue) find(task *conformance.Task, side int) (n *fixedByRankNode, i int) {
+// find returns the position after every task that is at least as urgent.
+func (q *fixedByRankQueue) find(task *conformance.Task) (n *fixedByRankNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && fixedByRankOrder(task, n.tasks[i-stride]) < side; {
+		for i = n.end; i-stride > n.from && fixedByRankOrder(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && fixedByRankOrder(task, n.tasks[i-1]) < side {
+		for i > n.from && fixedByRankOrder(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -454,7 +455,7 @@ func (q *fixedByRankQueue) remove(n *fixedByRankNode, i int) {
 
 func (q *fixedByRankQueue) Push(e fixedByRankEntry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task, fixedByRankAfterTies)
+		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
 }
@@ -463,7 +464,11 @@ func (q *fixedByRankQueue) Pop() (fixedByRankEntry, bool) {
 	if q.size == 0 {
 		return fixedByRankEntry{}, false
 	}
-	return q.take(q.root.firstUnder(q.root.from)), true
+	n := q.root
+	for n.inner {
+		n = n.links[n.from].child
+	}
+	return q.take(n, n.from), true
 }
 
 func (q *fixedByRankQueue) Unlink(j *fixedByRankJob) bool {
@@ -475,39 +480,20 @@ func (q *fixedByRankQueue) Unlink(j *fixedByRankJob) bool {
 	return place != 0
 }
 
-// oldestLike returns the position of the first task that ties with a queued one.
-func (q *fixedByRankQueue) oldestLike(task *conformance.Task) (n *fixedByRankNode, i int) {
-	for n, i = q.find(task, fixedByRankBeforeTies); i == n.end && n.parent != nil; {
-		n, i = n.parent, n.parent.position(fixedByRankLink{child: n})+1
-	}
-	if i == n.end { // the order contradicts itself
-		i--
-	}
-	return n.firstUnder(i)
-}
-
-func (n *fixedByRankNode) firstUnder(i int) (*fixedByRankNode, int) {
-	for n.inner {
-		n = n.links[i].child
-		i = n.from
-	}
-	return n, i
-}
-
 func (q *fixedByRankQueue) Displace(e fixedByRankEntry) (victim fixedByRankEntry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || fixedByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
-		defer func() {
-			if !found {
-				q.addLast(victim)
-			}
-		}()
-		n, i := q.find(e.Task, fixedByRankAfterTies)
-		q.add(n, i, e)
+		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
+			victim = q.take(last, i-1)
+			q.addLast(e)
+		} else {
+			q.add(n, i, e)
+			last = q.last()
+			victim = q.take(last, last.end-1)
+		}
 		found = true
 	})
 	return victim, found, err

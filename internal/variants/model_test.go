@@ -72,7 +72,7 @@ func (m *model) submit(s *step) error {
 	default:
 		victim := m.queue[0]
 		if m.Ordered {
-			victim = m.queue[slices.IndexFunc(m.queue, func(s *step) bool { return s.Rank == m.queue[len(m.queue)-1].Rank })]
+			victim = m.queue[len(m.queue)-1]
 		}
 		m.drop(victim, &m.Discarded, executor.ErrDiscarded)
 		m.enqueue(s)

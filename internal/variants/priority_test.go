@@ -67,8 +67,7 @@ func TestADeepPriorityQueueRunsLikeASortedList(t *testing.T) {
 							if q.Rank > list[capacity-1].Rank {
 								continue
 							}
-							oldest := sort.Search(capacity, func(i int) bool { return list[i].Rank == list[capacity-1].Rank })
-							list = slices.Delete(list, oldest, oldest+1)
+							list = list[:capacity-1]
 						}
 						list = slices.Insert(list, sort.Search(len(list), func(i int) bool { return list[i].Rank > q.Rank }), q)
 					}

@@ -251,7 +251,7 @@ func (p *singleByRank) getTask(w *singleByRankWorker) (found bool) {
 func (*singleByRankQueue) Offer(*conformance.Task, *singleByRankJob) bool { return false }
 
 // singleByRankWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const singleByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(*new(*conformance.Task))))
+const singleByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(singleByRankEntry{}.Task)))
 
 // singleByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
@@ -327,7 +327,10 @@ func (n *singleByRankNode) set(i int, task *conformance.Task, l singleByRankLink
 	}
 }
 
-func (n *singleByRankNode) unset(i int) { n.set(i, *new(singleByRankTask), singleByRankLink{}) }
+func (n *singleByRankNode) unset(i int) {
+	var none singleByRankTask
+	n.set(i, none, singleByRankLink{})
+}
 
 // shift moves some positions by one, and leaves a copy in the one that they vacate.
 func (n *singleByRankNode) shift(from, end, by int) {
@@ -345,17 +348,15 @@ func (n *singleByRankNode) announce(i int) {
 	}
 }
 
-// Where find stops among the tasks that tie with its own.
-const singleByRankAfterTies, singleByRankBeforeTies = 0, 1
-
-func (q *singleByRankQueue) find(task *conformance.Task, side int) (n *singleByRankNode, i int) {
+// find returns the position after every task that is at least as urgent.
+func (q *singleByRankQueue) find(task *conformance.Task) (n *singleByRankNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && singleByRankOrder(task, n.tasks[i-stride]) < side; {
+		for i = n.end; i-stride > n.from && singleByRankOrder(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && singleByRankOrder(task, n.tasks[i-1]) < side {
+		for i > n.from && singleByRankOrder(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -451,7 +452,7 @@ func (q *singleByRankQueue) remove(n *singleByRankNode, i int) {
 
 func (q *singleByRankQueue) Push(e singleByRankEntry) error {
 	return q.x.Ordering(func() {
-		n, i := q.find(e.Task, singleByRankAfterTies)
+		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
 }
@@ -460,7 +461,11 @@ func (q *singleByRankQueue) Pop() (singleByRankEntry, bool) {
 	if q.size == 0 {
 		return singleByRankEntry{}, false
 	}
-	return q.take(q.root.firstUnder(q.root.from)), true
+	n := q.root
+	for n.inner {
+		n = n.links[n.from].child
+	}
+	return q.take(n, n.from), true
 }
 
 func (q *singleByRankQueue) Unlink(j *singleByRankJob) bool {
@@ -472,39 +477,20 @@ func (q *singleByRankQueue) Unlink(j *singleByRankJob) bool {
 	return place != 0
 }
 
-// oldestLike returns the position of the first task that ties with a queued one.
-func (q *singleByRankQueue) oldestLike(task *conformance.Task) (n *singleByRankNode, i int) {
-	for n, i = q.find(task, singleByRankBeforeTies); i == n.end && n.parent != nil; {
-		n, i = n.parent, n.parent.position(singleByRankLink{child: n})+1
-	}
-	if i == n.end { // the order contradicts itself
-		i--
-	}
-	return n.firstUnder(i)
-}
-
-func (n *singleByRankNode) firstUnder(i int) (*singleByRankNode, int) {
-	for n.inner {
-		n = n.links[i].child
-		i = n.from
-	}
-	return n, i
-}
-
 func (q *singleByRankQueue) Displace(e singleByRankEntry) (victim singleByRankEntry, found bool, err error) {
 	err = q.x.Ordering(func() {
 		last := q.last()
 		if q.size == 0 || singleByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
-		victim = q.take(q.oldestLike(last.tasks[last.end-1]))
-		defer func() {
-			if !found {
-				q.addLast(victim)
-			}
-		}()
-		n, i := q.find(e.Task, singleByRankAfterTies)
-		q.add(n, i, e)
+		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
+			victim = q.take(last, i-1)
+			q.addLast(e)
+		} else {
+			q.add(n, i, e)
+			last = q.last()
+			victim = q.take(last, last.end-1)
+		}
 		found = true
 	})
 	return victim, found, err
