@@ -48,10 +48,9 @@ func (in *intake[T, R]) discard(i int) {
 }
 
 // lend opens the intake, which has been collected, for timers well after now.
+// A cancel there need not tell WaitIdle: the caller has just filed a timer, and
+// the pool cannot become idle without collecting.
 func (x *Executor[T, R]) lend(now Instant) {
-	if x.credits == 0 || x.drained != nil { // a cancel there could not tell WaitIdle
-		return
-	}
 	in := x.intake
 	in.mu.Lock()
 	in.from, in.credits = max(x.creditFrom, now.add(intakeLead)), min(x.credits, intakeSize)

@@ -71,7 +71,6 @@ var mutants = []mutant{
 	{"an earlier timer leaves the alarm alone", core + "admit.go", " || due < x.creditFrom", " || due < x.creditFrom && (due == 0 || x.alarmAt == Never)"},
 	{"the intake takes a timer that is before the alarm", core + "intake.go", "max(x.creditFrom, now.add(intakeLead))", "now.add(intakeLead)"},
 	{"a worker fires past the intake", core + "clock.go", "t <= c.horizon && ", ""},
-	{"the intake is open during WaitIdle", core + "intake.go", " || x.drained != nil", ""},
 	{"the intake's credits are spent twice", core + "intake.go", "\t\t\tx.credits--\n", ""},
 	{"Close leaves a series armed", core + "schedule.go", "x.periodic.Store(true)", ""},
 }

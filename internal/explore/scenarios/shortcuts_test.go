@@ -48,6 +48,14 @@ var rallyScenarios = []scenario{
 		sched.Race(a.gate.open, after(a, w.submit(background, noting(0)), w.execute(noting(1))))
 		expect(slices.Equal(order, []int{0, 1}), "ran in the order %v", order)
 	}},
+	{"rally-credits", rings, func(w *world) {
+		w.pool(1, 1, 1)
+		var order []int
+		noting := func(n int) *task { return w.doing(func() { order = append(order, n) }) }
+		a := w.awaited()
+		sched.Race(a.gate.open, after(a, w.submit(background, noting(0)), w.submit(background, noting(1))))
+		expect(slices.Equal(order, []int{0, 1}), "ran in the order %v", order)
+	}},
 	{"rally-room", rallying, func(w *world) {
 		w.pool(1, 1, 0)
 		a, b, d := w.awaited(), w.blocker(), w.blocker()
