@@ -50,6 +50,7 @@ var rallyScenarios = []scenario{
 	}},
 	{"rally-credits", rings, func(w *world) {
 		w.pool(1, 1, 1)
+		w.start(w.quick()) // so that the next task goes through the ring, which then has room for jobs
 		var order []int
 		noting := func(n int) *task { return w.doing(func() { order = append(order, n) }) }
 		a := w.awaited()
