@@ -62,7 +62,7 @@ func main() {
 }
 
 func rows() []row {
-	return slices.Concat(executeRows(), resultRows(), timerRows(), costRows(), waysInRows(), untunedRows(), realRows())
+	return slices.Concat(executeRows(), resultRows(), timerRows(), costRows(), waysInRows(), contextRows(), untunedRows(), realRows())
 }
 
 func measureHere(name string, rounds int, profile string) {

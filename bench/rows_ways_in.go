@@ -70,8 +70,8 @@ func whileBusy(call func(p *indirectPool)) func(int) float64 {
 	}
 }
 
-func ourGroup(n int) float64 {
-	return usual.typedWith(func(p *typedPool, from, to int) {
+func (s shape) group(n int) float64 {
+	return s.typedWith(func(p *typedPool, from, to int) {
 		g := p.Group(background)
 		for id := from; id < to; id++ {
 			check(g.Go(id))
@@ -102,52 +102,6 @@ func ourCall(n int) float64 {
 			return must(pools.Call(background, p, func(context.Context) (int, error) { return double(id), nil }))
 		}, get)
 		check(p.Close())
-	})
-}
-
-func cancellableFutures(n int) float64 {
-	ctx, cancel := context.WithCancel(background)
-	defer cancel()
-	return futures(ctx, 1000)(n)
-}
-
-// withOwnContexts is inBatches with a cancellable context for each task.
-func withOwnContexts[F any](n int, submit func(ctx context.Context, id int) F, get func(F) int) {
-	var cancels [1000]context.CancelFunc
-	got := 0
-	inBatches(n, len(cancels), func(id int) F {
-		var ctx context.Context
-		ctx, cancels[id%len(cancels)] = context.WithCancel(background)
-		return submit(ctx, id)
-	}, func(future F) int {
-		defer cancels[got%len(cancels)]()
-		got++
-		return get(future)
-	})
-}
-
-func futuresWithOwnContexts(n int) float64 {
-	return timed(n, func() {
-		p := must(newResultPool(usual.workers, usual.queue))
-		withOwnContexts(n, func(ctx context.Context, id int) *executor.Future[int] { return must(p.Submit(ctx, id)) }, get)
-		check(p.Close())
-	})
-}
-
-// repliesWithOwnContexts looks at a context only when its task's turn comes.
-func repliesWithOwnContexts(n int) float64 {
-	type governed struct {
-		request
-		ctx context.Context
-	}
-	return timed(n, func() {
-		requests, drain := channelPool(usual.workers, usual.queue, func(r governed) { r.reply <- must(double(r.id), r.ctx.Err()) })
-		withOwnContexts(n, func(ctx context.Context, id int) chan int {
-			reply := make(chan int, 1)
-			requests <- governed{request{id, reply}, ctx}
-			return reply
-		}, func(reply chan int) int { return <-reply })
-		drain()
 	})
 }
 
@@ -203,12 +157,10 @@ func waysInRows() []row {
 		plain("single kind", executeOn(func() (*singlePool, error) { return newSinglePool(usual.queue) }, itself)),
 		plain("handler with a result", executeOn(func() (*resultPool, error) { return newResultPool(usual.workers, usual.queue) }, itself)),
 		plain("method with context, result and error", executeOn(func() (*methodPool, error) { return newMethodPool(new(service), usual.workers, usual.queue) }, itself)),
-		{name: "Submit with a cancellable context", n: 200_000, target: 1, ours: cancellableFutures, peers: replies},
-		{name: "Submit with a context for each task", n: 100_000, target: 1, ours: futuresWithOwnContexts,
-			peers: []contender{{"reply channels", repliesWithOwnContexts}}},
 		{name: "Call", n: 200_000, target: 1, ours: ourCall, peers: replies},
 		{name: "InvokeAll, slices of 1000", n: 200_000, target: 1, ours: ourInvokeAll, peers: replies},
-		{name: "Group", n: 200_000, target: 1, ours: ourGroup, peers: []contender{usual.errgroup(mark)}},
+		{name: "Group", n: 200_000, target: 1, ours: usual.group, peers: []contender{usual.errgroup(mark)}},
+		{name: "Group, queue 16", n: 200_000, target: 1, ours: shape{1, 2, 16}.group, peers: []contender{usual.errgroup(mark)}},
 		againstChannel(row{name: "a new pool for each ten tasks", n: 100_000, target: 1}, tenTaskPools),
 		alone("timings on", usual.typedWith(execute, func(c *typedPoolConfig) { c.Timings = true })),
 		alone("full pool: a refusal", onFullPool(executor.Abort, refuse)),

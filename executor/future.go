@@ -19,7 +19,10 @@ func (f *Future[R]) owner() cell.Owner   { return *f.cell().State().Owner }
 func (f *Future[R]) Get(ctx context.Context) (R, error) { return f.cell().Get(ctx) }
 
 // Done returns a channel that is closed when Get would not wait.
-func (f *Future[R]) Done() <-chan struct{} { return f.cell().State().Done() }
+func (f *Future[R]) Done() <-chan struct{} {
+	f.owner().Watch(f.cell().State())
+	return f.cell().State().Done()
+}
 
 // Cancel completes the future with [ErrCanceled], and reports false if it was
 // complete already. A queued task never runs; a running one has its context

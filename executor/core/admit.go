@@ -110,7 +110,7 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 		abort = ctx.Done()
 	}
 	var spawnErr error
-	n, waited := wanted, false
+	n, waited, surveyed := wanted, false, false
 
 	x.lock()
 	if mayPause && x.busy+x.searching > 0 {
@@ -125,7 +125,15 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 		} else {
 			x.revoke()
 		}
-		switch x.place(n) {
+		where := x.place(n)
+		if !surveyed && x.surveys.owed.Load() && x.overruns(where, policy) {
+			x.unlock()
+			x.survey()
+			x.lock()
+			surveyed = true
+			continue
+		}
+		switch where {
 		case closed:
 			return x.conclude(executor.ErrShutdown)
 		case inQueue:
@@ -153,14 +161,16 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 	}
 }
 
+// overruns reports whether a placement acts for good on a lack of room. Blocking does not; see planSurvey.
+func (p *pool) overruns(where placement, policy executor.Policy) bool {
+	return where == full && policy != executor.Block || where == onNewWorker && p.workers() >= p.core
+}
+
 // handOver gives a new worker its first task. But an ordered queue decides for
 // itself what runs first, and a task need not wait for a custom Spawn's goroutine.
 func (x *Executor[T, R]) handOver(w *Worker[T, R], e Entry[T, R]) error {
 	if x.ring == nil || w.role == resting && x.queued() < x.vacancies() {
 		return x.parts.Queue.Push(e)
-	}
-	if e.Job.Tracked() {
-		e.Job.State().Place = handedOver
 	}
 	x.become(&w.waiter, busy)
 	w.Entry, w.fresh = e, true

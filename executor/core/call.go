@@ -40,6 +40,6 @@ func Call[V any](
 	if err := x.submit(job, ByPolicy); err != nil {
 		return nil, err
 	}
-	x.watch(job)
+	x.note(job)
 	return (*executor.Future[V])(cell.Of[V](job.State())), nil
 }

@@ -36,7 +36,9 @@ type Executor[T, R any] struct {
 	forSubmit, forCall, forDelayed, forDue, forExecute, forValues origin[T, R]
 
 	pool
-	rally rally[T, R]
+	notes   notes[T, R]
+	rally   rally[T, R]
+	watches watches[T, R]
 
 	// Stored by ExecuteContext, and cleared by idle workers. Publishes a job that never changes.
 	lastCarrier atomic.Pointer[Job[T, R]]
@@ -58,7 +60,7 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 	x.ctx, x.cancel = context.WithCancelCause(x.labels)
 	x.terminated = make(chan struct{})
 	x.clock.epoch = rt.NewEpoch()
-	x.alarmAt, x.trimAt, x.drainBy, x.clock.horizon = Never, Never, Never, Never
+	x.alarmAt, x.trimAt, x.surveys.at, x.drainBy, x.clock.horizon = Never, Never, Never, Never, Never
 	x.ctl.Init()
 
 	if x.lockFree, _ = parts.Queue.(Ring[T, R]); x.lockFree != nil {
@@ -72,8 +74,8 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 	}
 
 	x.rally.rest, x.rally.nextRest = shortestRest, shortestRest
-	x.forSubmit = x.own(origin[T, R]{watched: true})
-	x.forCall = x.own(origin[T, R]{watched: true, noting: true})
+	x.forSubmit = x.own(origin[T, R]{single: true})
+	x.forCall = x.own(origin[T, R]{single: true, noting: true})
 	x.forDelayed = x.own(origin[T, R]{loud: true, offered: true})
 	x.forDue = x.own(origin[T, R]{loud: true})
 	x.forExecute = x.own(origin[T, R]{loud: true, detached: true})

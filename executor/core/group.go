@@ -3,7 +3,6 @@ package core
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -16,21 +15,18 @@ var errGroupOver = fmt.Errorf("%w: the group's Wait has returned", executor.ErrC
 
 // group is the pool's side of an executor.Group.
 type group[T, R any] struct {
-	origin  origin[T, R]
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
-	unwatch func() bool
-	over    chan struct{} // closed when pending falls to 0
+	origin origin[T, R]
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	over   chan struct{} // closed when pending falls to 0
 
 	// The unfinished tasks, plus one until Wait is called. Raised by Go, never
 	// from 0; whoever lowers it to 0 closes over, which orders every handler before Wait.
 	pending atomic.Int64
 
-	mu      sync.Mutex
-	waited  bool
-	err     error
-	jobs    []*Job[T, R] // all that are still queued, and some that are not
-	pruneAt int
+	mu     sync.Mutex
+	waited bool
+	err    error
 }
 
 // Group returns a group whose tasks ctx governs.
@@ -43,7 +39,6 @@ func (x *Executor[T, R]) Group(ctx context.Context) *executor.Group[T] {
 		defer g.fail(cell.ErrNilContext)
 	}
 	g.ctx, g.cancel = context.WithCancelCause(ctx)
-	g.unwatch = context.AfterFunc(g.ctx, g.expireAll)
 	return (*executor.Group[T])(cell.NewGroup[T](g))
 }
 
@@ -61,7 +56,8 @@ func (g *group[T, R]) add(task T, wait bool) (err error) {
 		//nolint:errorlint // only the pool's own ErrFull is harmless, and that comes unwrapped
 		switch err {
 		case nil:
-			g.track(job)
+			x.note(job)
+			job.expireIfDue() // Wait may have surveyed already
 		case executor.ErrFull:
 			g.leave(nil)
 		default:
@@ -104,30 +100,6 @@ func (g *group[T, R]) fail(err error) {
 	g.cancel(err)
 }
 
-// track remembers a job, so that a canceled group holds no room in the queue.
-func (g *group[T, R]) track(job *Job[T, R]) {
-	g.mu.Lock()
-	if len(g.jobs) >= g.pruneAt {
-		g.jobs = slices.DeleteFunc(g.jobs, func(j *Job[T, R]) bool { return j.State().Phase() != cell.Queued })
-		g.pruneAt = 2*len(g.jobs) + minSweep
-	}
-	g.jobs = append(g.jobs, job)
-	g.mu.Unlock()
-	if g.ctx.Err() != nil { // expireAll may have been and gone
-		job.expire()
-	}
-}
-
-func (g *group[T, R]) expireAll() {
-	g.mu.Lock()
-	jobs := g.jobs
-	g.jobs = nil
-	g.mu.Unlock()
-	for _, job := range jobs {
-		job.expire()
-	}
-}
-
 func (g *group[T, R]) Wait() error {
 	g.mu.Lock()
 	first := !g.waited
@@ -136,11 +108,12 @@ func (g *group[T, R]) Wait() error {
 	if first {
 		g.leave(nil)
 	}
-	rt.Await(g.over, nil)
-	g.unwatch()
+	if !rt.Await(g.over, g.ctx.Done()) {
+		g.origin.x.survey()
+		rt.Await(g.over, nil)
+	}
 	g.cancel(nil)
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.jobs = nil
 	return g.err
 }

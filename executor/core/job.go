@@ -17,12 +17,6 @@ type Job[T, R any] struct {
 	at     Instant // when it is due or, with timings on, when it came; else 0
 }
 
-// The Place of a ring's job that bypassed it. Its submitter writes that.
-const (
-	mailed     = 1 + iota // see rally
-	handedOver            // as a new worker's first task
-)
-
 func (x *Executor[T, R]) newJob(parent context.Context, from *origin[T, R], task T) *Job[T, R] {
 	if x.timers != nil {
 		return &x.newTimer(parent, from, task).Job
@@ -52,6 +46,8 @@ func (j *Job[T, R]) Tracked() bool { return j != nil && !j.origin().shared }
 // State returns the job's state.
 func (j *Job[T, R]) State() *cell.State { return j.cell.State() }
 
+func (j *Job[T, R]) left() bool { return j.State().Phase() != cell.Queued }
+
 // stop cancels the job if it has not started, and ends a series.
 func (j *Job[T, R]) stop() bool {
 	if series := j.series(); series != nil {
@@ -76,14 +72,20 @@ func (j *Job[T, R]) cancel() bool {
 
 // expire cancels the job, if it has not started, because its parent has ended.
 func (j *Job[T, R]) expire() {
-	if j.State().Phase() == cell.Queued {
+	if !j.left() {
 		j.withdraw(cell.Aborted, canceledBy(j.parent))
+	}
+}
+
+func (j *Job[T, R]) expireIfDue() {
+	if j.parent.Err() != nil {
+		j.expire()
 	}
 }
 
 // withdraw ends an admitted job that has not started, and frees its room.
 func (j *Job[T, R]) withdraw(to cell.Phase, err error) bool {
-	if j.State().Phase() != cell.Queued {
+	if j.left() {
 		return false
 	}
 	x := j.origin().x

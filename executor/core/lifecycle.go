@@ -30,7 +30,6 @@ func (p *pool) terminate() {
 		close(p.terminated)
 		p.mu.Unlock()
 	}()
-	p.typed.liftBlanket()
 	p.mu.Lock()
 	hook := p.settings.OnTerminated
 	p.mu.Unlock()

@@ -17,7 +17,7 @@ type origin[T, R any] struct {
 	shared   bool             // the job is only a context, for any number of tasks
 	strict   bool             // a result that comes after the parent has ended is ignored
 	noting   bool             // the task's error comes by cell.State.Note
-	watched  bool             // the caller holds one future: the pool watches its parent, and may rally
+	single   bool             // the caller holds this one future, and so may rally
 	offered  bool             // a timer that is in the intake until it is filed
 	context  context.Context  // if set, what the handlers get
 	ended    func(*Job[T, R]) // if set, called unlocked when a job has ended
@@ -51,13 +51,10 @@ func (o *owner[T, R]) Stop(s *cell.State) bool {
 		s.Notify()
 		return true
 	}
-	return j.stop()
-}
-
-func (o *owner[T, R]) Expire(s *cell.State) {
-	if j := o.job(s); j.parent.Err() != nil {
-		j.expire()
+	if j.origin().single {
+		j.expireIfDue()
 	}
+	return j.stop()
 }
 
 func (o *owner[T, R]) Delay(s *cell.State) time.Duration {

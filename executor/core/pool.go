@@ -11,12 +11,13 @@ import (
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
-// typed is what the pool needs from the Executor that embeds it. The lock is held, but for liftBlanket.
+// typed is what the pool needs from the Executor that embeds it. The lock is held, but for survey.
 type typed interface {
 	newWorker() (w *waiter, run func())
 	sweep()
 	callIn()
-	liftBlanket()
+	survey()
+	pruneNotes()
 	abandon(cause error)
 }
 
@@ -82,11 +83,9 @@ type pool struct {
 	alarmAt     Instant
 	trimAt      Instant
 	trimmedHead Cursor
-	blanketed   bool // there may be a blanket to lift at trimAt
+	surveys     surveyPlan
 
-	_       [cacheLine]byte
-	blanket blanket
-	watches watches
+	_ [cacheLine]byte
 }
 
 func (p *pool) workers() int  { return p.ctl.Load().Workers() }
@@ -121,7 +120,6 @@ func (x *Executor[T, R]) callIn() {
 		x.collectIntake()
 	} else if job := x.closeMailbox(); job != nil {
 		_ = x.parts.Queue.Push(Entry[T, R]{Job: job}) // a ring cannot fail
-		x.later(job.list)
 	}
 }
 
@@ -173,6 +171,7 @@ func (p *pool) State() executor.State { return executor.State(p.ctl.Load().State
 
 // Stats returns a snapshot.
 func (p *pool) Stats() executor.Stats {
+	p.typed.survey()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.collect()

@@ -3,7 +3,6 @@ package core
 import (
 	"sync/atomic"
 
-	"github.com/poolgen/poolgen/internal/cell"
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
@@ -32,12 +31,15 @@ type rally[T, R any] struct {
 	nextRest int     // doubled by a try, and lowered by each success
 }
 
+// mailed is the Place of a ring's job that went through the mailbox. Its submitter writes that.
+const mailed = 1
+
 func (j *Job[T, R]) wasMailed() bool { return j.origin().x.ring != nil && j.State().Place == mailed }
 
 // mail gives a job to the worker that is watching the mailbox, if there is one.
 func (x *Executor[T, R]) mail(job *Job[T, R]) bool {
 	r := &x.rally
-	if !job.origin().watched {
+	if !job.origin().single {
 		return false
 	}
 	if job.State().Place = mailed; r.mailbox.CompareAndSwap(&r.vacant, job) {
@@ -68,7 +70,7 @@ func (r *rally[T, R]) spend(polls int) {
 // openMailbox is for a worker about to complete a job. It reports whether that
 // worker must now watch the mailbox.
 func (x *Executor[T, R]) openMailbox(job *Job[T, R]) bool {
-	if x.ring == nil || !x.multicore || !job.origin().watched {
+	if x.ring == nil || !x.multicore || !job.origin().single {
 		return false
 	}
 	r := &x.rally
@@ -122,10 +124,10 @@ func (w *Worker[T, R]) watchMailbox(completed notifier) (mailed bool) {
 	return true
 }
 
-// Poll watches a job that went through the mailbox, before its Get parks.
-func (o *owner[T, R]) Poll(s *cell.State) {
-	if o.job(s).wasMailed() {
+// pollIfMailed watches a job that went through the mailbox, before its Get parks.
+func (j *Job[T, R]) pollIfMailed() {
+	if j.wasMailed() {
 		rt.Spin(headStart)
-		poll(pollsOfGet, func() bool { return s.Phase().Final() })
+		poll(pollsOfGet, func() bool { return j.State().Phase().Final() })
 	}
 }

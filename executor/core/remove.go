@@ -14,6 +14,7 @@ func (x *Executor[T, R]) Remove(match func(T) bool) []T {
 	if match == nil {
 		return nil
 	}
+	x.survey()
 	x.lock()
 	defer x.unlock()
 	return x.drop(x.extract(func(e Entry[T, R]) bool { return match(e.task()) }), &x.counts.Returned, errRemoved)

@@ -37,8 +37,8 @@ func (w *Worker[T, R]) start() context.Context {
 		return w.ctx
 	}
 	if from := job.origin(); !from.shared {
-		if !from.detached && job.parent.Err() != nil {
-			job.expire()
+		if !from.detached {
+			job.expireIfDue()
 		}
 		if !job.State().Move(cell.Queued, cell.Running) {
 			w.tombstone = true

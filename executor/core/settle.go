@@ -116,11 +116,14 @@ func (p *pool) settle(next *wakeups) {
 		if p.ring.spent() && !p.wantsSearcher() {
 			p.ring.grant(p.lease())
 		}
-		if p.ring.size > keptRing || p.blanketed {
+		if p.ring.size > keptRing {
 			p.planTrim()
 		}
 	} else if p.credits, p.creditFrom = p.lease(), 0; p.wantsSearcher() {
 		p.creditFrom = p.alarmAt // only a timer that the alarm will find
+	}
+	if p.surveys.owed.Load() {
+		p.planSurvey()
 	}
 	if p.drained != nil && p.quiet() {
 		close(p.drained)
@@ -215,21 +218,19 @@ func (p *pool) retireIdle() {
 	}
 }
 
-// trimDelay is how long a ring may stay larger than its backlog needs, and how long a blanket lasts.
+// trimDelay is how long a ring may stay larger than its backlog needs.
 const trimDelay = time.Second
 
-// planTrim sets the alarm for a large ring, unless its head has not moved since
-// the last try, and for a blanket.
+// planTrim sets the alarm for a large ring, unless its head has not moved since the last try.
 func (p *pool) planTrim() {
-	if p.trimAt == Never && (p.ring.size > keptRing && p.ring.Head().position() != p.trimmedHead ||
-		p.blanketed && p.running()) {
+	if p.trimAt == Never && p.ring.Head().position() != p.trimmedHead {
 		p.trimAt = p.clock.refresh().add(trimDelay)
 	}
 	p.ringAt(p.trimAt)
 }
 
 // ringAt makes sure that the pool settles again no later than t. One alarm
-// serves keep-alive, trimming and timers; ringing early is harmless.
+// serves keep-alive, trimming, surveys and timers; ringing early is harmless.
 func (p *pool) ringAt(t Instant) {
 	if t < p.alarmAt {
 		p.setAlarm(t)
@@ -249,11 +250,12 @@ func (p *pool) setAlarm(t Instant) {
 func (p *pool) onAlarm() {
 	p.lock()
 	p.alarmAt = Never
-	if p.clock.refresh() >= p.trimAt {
-		if p.blanketed {
-			p.blanketed = false
-			p.later(p.typed.liftBlanket)
-		}
+	now := p.clock.refresh()
+	if now >= p.surveys.at {
+		p.surveys.at = Never
+		p.later(p.typed.survey)
+	}
+	if now >= p.trimAt {
 		if p.queued() < p.ring.size/8 {
 			p.typed.sweep()
 		}

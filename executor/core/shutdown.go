@@ -31,6 +31,7 @@ func (x *Executor[T, R]) beginShutdown() {
 
 // ShutdownNow also cancels running tasks' contexts, and hands back the queued tasks.
 func (x *Executor[T, R]) ShutdownNow() []T {
+	x.survey()
 	x.lock()
 	defer x.unlock()
 	return x.stop()
@@ -67,6 +68,7 @@ func (x *Executor[T, R]) Drain(ctx context.Context) ([]T, error) {
 
 	expired := x.AwaitTermination(ctx) != nil
 
+	x.survey()
 	x.lock()
 	var unrun []T
 	if expired {

@@ -7,7 +7,8 @@ const (
 	keptRing    = 256  // a ring up to this size is never trimmed
 	crowdedRing = 8192 // from this size, a submitter yields before it grows the ring
 	lockTries   = 4    // before a busy worker waits for the lock
-	minRun      = 32   // jobs with one parent that are worth a blanket
+	mostNotes   = 1024 // jobs that wait for a survey
+	bundleSize  = 32   // jobs
 	minSweep    = 32   // tombstones worth a sweep
 
 	// Of a rally. A microsecond is about 64 polls.

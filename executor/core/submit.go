@@ -111,7 +111,7 @@ func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R
 	if err := x.submit(job, ByPolicy); err != nil {
 		return nil, err
 	}
-	x.watch(job)
+	x.note(job)
 	return job.future(), nil
 }
 

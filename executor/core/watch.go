@@ -3,95 +3,97 @@ package core
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
-
-	"github.com/poolgen/poolgen/internal/cell"
 )
 
-// watches frees a queued job's room when its parent ends. Jobs whose parents end
+// watches expires surveyed jobs when their parents end. Jobs whose parents end
 // together share one context.AfterFunc, since each of those starts a goroutine.
-type watches struct {
+type watches[T, R any] struct {
 	mu     sync.Mutex
-	byDone map[<-chan struct{}]*watch
+	byDone map[<-chan struct{}]*watch[T, R]
 	peak   int // of byDone, which does not shrink by itself
-
-	last <-chan struct{} // of the latest parent
-	run  int             // jobs in a row that have had it
 }
 
 // watch is the head of a circular list.
-type watch struct {
-	watchedJob
+type watch[T, R any] struct {
+	bundle[T, R]
 	done <-chan struct{}
-	stop func() bool // set while its first job keeps it from being empty
+	stop func() bool // set while its first bundle keeps it from being empty
 }
 
-type watchedJob struct {
-	next, prev *watchedJob
-	job        interface{ expire() }
+// bundle is some jobs of a watch, of which only one at a time reports its end.
+type bundle[T, R any] struct {
+	next, prev *bundle[T, R]
+	jobs       []*Job[T, R]
 }
 
-// watch is for an admitted job.
 func (x *Executor[T, R]) watch(job *Job[T, R]) {
-	done := job.parent.Done()
-	if done == nil || job.wasMailed() { // callIn lists one that its worker did not get
+	if job.left() {
 		return
 	}
-	if x.blanket.covers(done) && job.State().Place != handedOver {
+	done, all, size := job.parent.Done(), &x.watches, bundleSize
+	if done == nil {
 		return
 	}
-	job.list()
-	if x.ring != nil && x.watches.extendRun(done, minRun+x.ring.Len()/8) { // long enough to pay for a look through the ring
-		x.spreadBlanket(job.parent)
+	if x.ring == nil { // jobs leave in any order, and one that stays would keep the others' results
+		size = 1
+	}
+	w, b, first := all.add(done, job, size)
+	if first {
+		w.stop = context.AfterFunc(job.parent, func() { all.expire(w) })
+	}
+	if b != nil {
+		all.follow(w, b, job)
 	}
 }
 
-// list adds the job to its parent's watch until it ends, unless it is there.
-func (j *Job[T, R]) list() {
-	done, all := j.parent.Done(), &j.origin().x.watches
-	if done == nil || j.State().Phase() != cell.Queued || !j.State().MarkListed() {
-		return
+// add returns the job's bundle if that is new, and reports whether its watch is.
+func (all *watches[T, R]) add(done <-chan struct{}, job *Job[T, R], size int) (w *watch[T, R], b *bundle[T, R], first bool) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if w = all.byDone[done]; w == nil {
+		w, first = &watch[T, R]{done: done}, true
+		if w.next, w.prev = &w.bundle, &w.bundle; all.byDone == nil {
+			all.byDone = map[<-chan struct{}]*watch[T, R]{}
+		}
+		all.byDone[done] = w
+		all.peak = max(all.peak, len(all.byDone))
 	}
-	entry := &watchedJob{job: j}
-	w, first := all.add(done, entry)
-	if first {
-		w.stop = context.AfterFunc(j.parent, func() { all.expire(w) })
+	if first || len(w.prev.jobs) >= size {
+		b = &bundle[T, R]{prev: w.prev, next: &w.bundle}
+		w.prev.next, w.prev = b, b
 	}
-	j.State().OnEnd(func() {
-		if all.remove(w, entry) {
+	w.prev.jobs = append(w.prev.jobs, job)
+	return w, b, first
+}
+
+// follow waits for one job of a bundle to end, and then for the last that is still queued.
+func (all *watches[T, R]) follow(w *watch[T, R], b *bundle[T, R], job *Job[T, R]) {
+	job.State().OnEnd(func() {
+		if next, over := all.prune(w, b); next != nil {
+			all.follow(w, b, next)
+		} else if over {
 			w.stop()
 		}
 	})
 }
 
-func (all *watches) add(done <-chan struct{}, entry *watchedJob) (w *watch, first bool) {
+// prune returns a bundle's last queued job or, having none, unlinks it and reports whether the watch is empty.
+func (all *watches[T, R]) prune(w *watch[T, R], b *bundle[T, R]) (last *Job[T, R], over bool) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if w = all.byDone[done]; w == nil {
-		w, first = &watch{done: done}, true
-		if w.next, w.prev = &w.watchedJob, &w.watchedJob; all.byDone == nil {
-			all.byDone = map[<-chan struct{}]*watch{}
-		}
-		all.byDone[done] = w
-		all.peak = max(all.peak, len(all.byDone))
+	if b.jobs = slices.DeleteFunc(b.jobs, (*Job[T, R]).left); len(b.jobs) > 0 {
+		return b.jobs[len(b.jobs)-1], false
 	}
-	entry.prev, entry.next = w.prev, &w.watchedJob
-	w.prev.next, w.prev = entry, entry
-	return w, first
-}
-
-// remove reports whether that was the watch's last job.
-func (all *watches) remove(w *watch, entry *watchedJob) (last bool) {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	entry.prev.next, entry.next.prev = entry.next, entry.prev
-	if last = w.next == &w.watchedJob; last {
+	b.prev.next, b.next.prev = b.next, b.prev
+	if over = w.next == &w.bundle; over {
 		all.forget(w)
 	}
-	return last
+	return nil, over
 }
 
-func (all *watches) forget(w *watch) {
+func (all *watches[T, R]) forget(w *watch[T, R]) {
 	if all.byDone[w.done] == w {
 		delete(all.byDone, w.done)
 	}
@@ -100,29 +102,15 @@ func (all *watches) forget(w *watch) {
 	}
 }
 
-func (all *watches) expire(w *watch) {
-	var ending []*watchedJob
+func (all *watches[T, R]) expire(w *watch[T, R]) {
+	var ending []*Job[T, R]
 	all.mu.Lock()
 	all.forget(w) // a job that comes later needs a watch that has yet to fire
-	for entry := w.next; entry != &w.watchedJob; entry = entry.next {
-		ending = append(ending, entry)
+	for b := w.next; b != &w.bundle; b = b.next {
+		ending = append(ending, b.jobs...)
 	}
 	all.mu.Unlock()
-	for _, entry := range ending {
-		entry.job.expire()
+	for _, job := range ending {
+		job.expire()
 	}
-}
-
-// extendRun reports whether the run has reached a length, and then starts another.
-func (all *watches) extendRun(done <-chan struct{}, length int) bool {
-	all.mu.Lock()
-	defer all.mu.Unlock()
-	if all.last != done {
-		all.last, all.run = done, 0
-	}
-	if all.run++; all.run < length {
-		return false
-	}
-	all.run = 0
-	return true
 }

@@ -12,8 +12,8 @@ var ErrNilContext = errors.New("executor: nil context")
 
 // Owner is the pool's side of futures and timers.
 type Owner interface {
-	Poll(*State)   // may wait a moment for a task that is about to end
-	Expire(*State) // cancels a queued task whose own context has ended
+	Wait(s *State, abort <-chan struct{}) bool // State.Wait for a task that its own context may end
+	Watch(*State)                              // lets that context end it with nobody in Wait
 	Cancel(*State) bool
 	Stop(*State) bool
 	Delay(*State) time.Duration
@@ -43,11 +43,8 @@ func (c *Cell[R]) Get(ctx context.Context) (value R, err error) {
 	if ctx == nil {
 		return value, ErrNilContext
 	}
-	if s := &c.state; !s.Phase().Final() {
-		if (*s.Owner).Poll(s); !s.Wait(ctx.Done()) {
-			(*s.Owner).Expire(s) // often the same context, and the caller may want the room next
-			return value, ctx.Err()
-		}
+	if s := &c.state; !s.Phase().Final() && !(*s.Owner).Wait(s, ctx.Done()) {
+		return value, ctx.Err()
 	}
 	return c.Result()
 }

@@ -62,7 +62,6 @@ type extra struct {
 	mu         sync.Mutex
 	err, noted error
 	done       chan struct{}
-	listed     bool
 	closed     bool
 	cleanups   []func()
 }
@@ -150,16 +149,6 @@ func (s *State) Err() error {
 	default:
 		return nil
 	}
-}
-
-// MarkListed reports whether this is the first call.
-func (s *State) MarkListed() bool {
-	x := s.needExtra()
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	first := !x.listed
-	x.listed = true
-	return first
 }
 
 // Awaited reports whether somebody has asked for the task's channel, as one who parks does.

@@ -70,7 +70,8 @@ func TestARunOfSubmitsSharesAWatchThatEndsWithThePool(t *testing.T) {
 			_, err := p.Submit(ctx, new(c.Task))
 			require.NoError(t, err)
 		}
-		assert.Less(t, ctx.made.Load(), int32(100))
+		time.Sleep(time.Second)
+		assert.EqualValues(t, 1, ctx.made.Load())
 		release()
 		require.NoError(t, p.Close())
 		assert.Zero(t, ctx.watches.Load())
@@ -88,6 +89,7 @@ func TestInterleavedContextsAreEachWatchedOnce(t *testing.T) {
 			_, err := p.Submit(ctx, new(c.Task))
 			require.NoError(t, err)
 		}
+		time.Sleep(time.Second)
 		release()
 		for i := range contexts {
 			assert.EqualValues(t, 1, contexts[i].made.Load())

@@ -99,7 +99,7 @@ var rallyScenarios = []scenario{
 		sched.Race(func() { a.gate.open(); b.gate.open() }, after(a, after(b, w.submit(background, d), w.submit(background, e))))
 		ran(d, e)
 	}},
-	// The job loses its worker to a smaller pool, and must then be watched like any other.
+	// The job loses its worker to a smaller pool, and must still end with its context.
 	{"rally-shrink", []c.Variant{v.Fixed}, func(w *world) {
 		w.pool(2, 2, 1)
 		w.start(w.blocker())
@@ -119,15 +119,59 @@ var watchScenarios = []scenario{
 		sched.Race(func() { w.submit(ctx, w.quick())(); w.submit(ctx, w.quick())() }, func() { cancel(nil) })
 		expect(w.Stats().Queued == 0, "a canceled task holds room")
 	}},
-	{"blanket-replaced", rings, func(w *world) {
+	{"watch-joins", rings, func(w *world) {
 		w.pool(1, 1, 4)
+		a, b, d := w.start(w.blocker()), w.quick(), w.quick()
+		ctx, cancel := context.WithCancelCause(background)
+		now(w.submit(ctx, b))
+		w.Stats()
 		w.start(w.blocker())
-		first, cancel := context.WithCancelCause(background)
-		second, _ := context.WithCancelCause(background)
-		now(w.submit(first, w.quick()))
-		now(w.submit(first, w.quick()))
-		sched.Race(w.submit(second, w.quick()), w.submit(first, w.quick()))
+		sched.Race(a.gate.open, func() { w.submit(ctx, d)(); w.Stats() })
 		now(func() { cancel(nil) })
-		expect(w.Stats().Queued == 1, "one task is not canceled, but %d are queued", w.Stats().Queued)
+		expect(w.Stats().Queued == 0, "a canceled task holds room")
+	}},
+	{"watch-fires", rings, func(w *world) {
+		w.pool(1, 1, 3)
+		w.start(w.blocker())
+		ctx, cancel := context.WithCancelCause(background)
+		now(w.submit(ctx, w.quick()))
+		w.Stats()
+		sched.Race(func() { w.submit(ctx, w.quick())(); w.Stats() }, func() { cancel(nil) })
+		expect(w.Stats().Queued == 0, "a canceled task holds room")
+	}},
+	{"survey-blocked", queues, func(w *world) {
+		w.pool(1, 1, 1, when(executor.Block))
+		w.start(w.blocker())
+		b := w.quick()
+		ctx, cancel := context.WithCancelCause(background)
+		sched.Race(w.submit(ctx, w.quick()), w.execute(b))
+		now(func() { cancel(nil) })
+		expect(accepted(b) == 1, "a submitter waits for the room of a canceled task")
+	}},
+	{"survey-rivals", queues, func(w *world) {
+		w.pool(1, 1, 1)
+		w.start(w.blocker())
+		b := w.quick()
+		ctx, cancel := context.WithCancelCause(background)
+		now(w.submit(ctx, w.quick()))
+		now(func() { cancel(nil) })
+		sched.Race(func() { w.Stats() }, w.execute(b))
+		expect(accepted(b) == 1, "the room of a task that was canceled long ago gave %v", b.err)
+	}},
+	{"survey-Done", queues, func(w *world) {
+		w.pool(1, 1, 2)
+		w.start(w.quick())
+		b := w.quick()
+		ctx, cancel := context.WithCancelCause(background)
+		var done <-chan struct{}
+		sched.Race(func() { w.execute(w.blocker())(); w.submit(ctx, b)(); done = b.future.Done() })
+		now(func() { cancel(nil) })
+		expect(rt.Closed(done), "a future misses the end of its context")
+	}},
+	{"survey-Close", queues, func(w *world) {
+		w.pool(1, 1, 1)
+		a := w.start(w.blocker())
+		ctx, _ := context.WithCancelCause(background)
+		sched.Race(w.submit(ctx, w.quick()), func() { w.Shutdown(); a.gate.open() })
 	}},
 }

@@ -14,6 +14,7 @@ const (
 	lockTries                            = 1
 	pollsPerPark, pollsOfGet, fullBudget = 1, 1, 1
 	shortestRest, longestRest            = 0, 0
-	minRun                               = 1
+	mostNotes                            = 3
+	bundleSize                           = 2
 	CascadeStep                          = 1
 )
