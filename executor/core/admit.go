@@ -152,7 +152,10 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 			if policy != executor.Block {
 				return x.conclude(x.overflow(e, policy))
 			}
-			if !x.awaitRoom(n, waited, abort) {
+			if admitted, aborted := x.awaitRoom(e, n, waited, abort); admitted {
+				x.unlock()
+				return nil
+			} else if aborted {
 				_ = x.conclude(executor.ErrFull)
 				return fmt.Errorf("%w: %w", executor.ErrFull, ended(ctx))
 			}

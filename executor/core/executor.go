@@ -40,6 +40,8 @@ type Executor[T, R any] struct {
 	rally   rally[T, R]
 	watches watches[T, R]
 
+	spare *submitter[T, R] // left by a blocked submitter for the next, under the lock
+
 	// Stored by ExecuteContext, and cleared by idle workers. Publishes a job that never changes.
 	lastCarrier atomic.Pointer[Job[T, R]]
 

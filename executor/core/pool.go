@@ -64,8 +64,7 @@ type pool struct {
 
 	blocked      [needs]waitList
 	blockedCount int
-	admitting    bool    // a blocked submitter has been woken and has not yet looked
-	spare        *waiter // left by the last blocked submitter for the next
+	admitting    bool // a blocked submitter has been woken and has not yet looked
 
 	// The lease of a queue that is not a ring: so many tasks, due no earlier than this.
 	credits    int

@@ -1,7 +1,5 @@
 package core
 
-import "github.com/poolgen/poolgen/internal/rt"
-
 // need is a set of limits on the room that a submitter can use.
 type need int
 
@@ -65,32 +63,4 @@ func (p *pool) room() int {
 // timerRoom is what a scheduled pool's cap leaves. A task on its way to a free worker takes none.
 func (p *pool) timerRoom() int {
 	return p.capacity - p.queued() + min(p.vacancies(), p.timers.Immediate())
-}
-
-// awaitRoom sleeps, unlocked, until there may be room, or reports false once
-// abort is closed. A submitter that has waited before keeps its turn.
-func (p *pool) awaitRoom(n need, again bool, abort <-chan struct{}) bool {
-	w := p.spare
-	if p.spare = nil; w == nil {
-		w = &waiter{parker: rt.NewParker()}
-	}
-	if again {
-		p.blocked[n].pushFront(w)
-	} else {
-		p.blocked[n].pushBack(w)
-	}
-	p.blockedCount++
-	p.unlock()
-	woken := w.parker.Park(abort)
-	p.lock()
-	if w.listed {
-		p.blocked[n].remove(w)
-		p.blockedCount--
-	} else {
-		p.admitting = false
-	}
-	if woken { // otherwise a permit may still be on its way
-		p.spare = w
-	}
-	return woken
 }

@@ -106,11 +106,11 @@ func (p *pool) settle(next *wakeups) {
 	if p.mayRetire() {
 		p.retireIdle()
 	}
+	starved := p.blockedCount > 0 && !p.admitting && !p.wakeSubmitter(next)
 	if p.wantsSearcher() {
 		p.revoke()
 		p.wakeWorker(next)
 	}
-	starved := p.blockedCount > 0 && !p.admitting && !p.wakeSubmitter(next)
 	if p.ring != nil {
 		p.ring.setGate(starved || p.workers() > p.most)
 		if p.ring.spent() && !p.wantsSearcher() {
@@ -164,20 +164,6 @@ func (p *pool) wakeWorker(next *wakeups) {
 	}
 	next.worker = p.idle.remove(p.idle.last) // the warmest, so that the cold ones expire
 	p.become(next.worker, searching)
-}
-
-// wakeSubmitter wakes the first blocked submitter who would not block again.
-func (p *pool) wakeSubmitter(next *wakeups) bool {
-	p.freeze()
-	for need := range needs {
-		if list := &p.blocked[need]; !list.empty() && p.place(need) != full {
-			next.submitter = list.remove(list.first)
-			p.blockedCount--
-			p.admitting = true
-			return true
-		}
-	}
-	return false
 }
 
 // lease counts the tasks that place would simply queue.

@@ -9,6 +9,7 @@ type waiter struct {
 	listed     bool
 	role       role    // of a worker
 	idleSince  Instant // of a worker, if the pool has any that can expire
+	admit      func()  // of a submitter: queues its entry, under the lock
 }
 
 // waitList is an intrusive list, oldest first.
