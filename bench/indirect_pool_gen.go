@@ -262,7 +262,7 @@ func (p *indirectPool) getTask(w *indirectPoolWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

@@ -262,7 +262,7 @@ func (p *methodPool) getTask(w *methodPoolWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

@@ -256,7 +256,7 @@ func (p *pointerPool) getTask(w *pointerPoolWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

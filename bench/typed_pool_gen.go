@@ -256,7 +256,7 @@ func (p *typedPool) getTask(w *typedPoolWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

@@ -252,7 +252,7 @@ func (p *CachedPool) getTask(w *cachedPoolWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

@@ -260,7 +260,7 @@ func (p *ElasticPool) getTask(w *elasticPoolWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

@@ -266,7 +266,7 @@ func (p *renderer) getTask(w *rendererWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

@@ -277,7 +277,7 @@ func (p *parserTwin) getTask(w *parserTwinWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

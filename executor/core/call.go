@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"sync/atomic"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/cell"
@@ -18,23 +17,16 @@ func Call[V any](
 	if f == nil {
 		return nil, executor.ErrNilTask
 	}
-	// With the value before it, the job's state is that of a cell for V too.
-	call := &struct {
-		value V                                      // reached through cell.Of
-		timer Timer[func(context.Context), struct{}] // in case the pool is scheduled
-		// Set by the first run of the task, which alone may write the result.
-		begun atomic.Bool
-	}{}
-	job := call.timer.init(ctx, &x.forCall, func(ctx context.Context) {
+	job := newCall[V](x.timers != nil)
+	job.init(ctx, &x.forCall, func(ctx context.Context) {
 		// A program can run the task again, once a hook or ShutdownNow has given it out.
-		state := call.timer.State()
-		owned := state.Phase() == cell.Running && !call.begun.Swap(true)
+		owned := job.State().Claim()
 		value, err := f(ctx)
 		if !owned {
 			return
 		}
-		if cell.Of[V](state).Set(value); err != nil {
-			state.Note(err)
+		if cell.Of[V](job.State()).Set(value); err != nil {
+			job.State().Note(err)
 		}
 	})
 	if err := x.submit(job, ByPolicy); err != nil {
@@ -42,4 +34,18 @@ func Call[V any](
 	}
 	x.note(job)
 	return (*executor.Future[V])(cell.Of[V](job.State())), nil
+}
+
+// newCall returns a job with a value before it, so that its state is that of a cell for V too.
+func newCall[V any](scheduled bool) *Job[func(context.Context), struct{}] {
+	if scheduled {
+		return &new(struct {
+			value V
+			timer Timer[func(context.Context), struct{}]
+		}).timer.Job
+	}
+	return &new(struct {
+		value V
+		job   Job[func(context.Context), struct{}]
+	}).job
 }

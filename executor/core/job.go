@@ -124,17 +124,16 @@ func (j *Job[T, R]) refuse(err error) {
 }
 
 // finish publishes the outcome of a run, unless the job was canceled during it.
-func (j *Job[T, R]) finish(to cell.Phase, err error) {
-	if j.State().Finish(cell.Running, to, err) {
-		j.notify()
-	}
+func (j *Job[T, R]) finish(to cell.Phase, err error) (woke bool) {
+	return j.State().Finish(cell.Running, to, err) && j.notify()
 }
 
-func (j *Job[T, R]) notify() {
-	j.State().Notify()
+func (j *Job[T, R]) notify() (woke bool) {
+	woke = j.State().Notify()
 	if ended := j.origin().ended; ended != nil {
 		ended(j)
 	}
+	return woke
 }
 
 func (j *Job[T, R]) forgetTask() {

@@ -61,6 +61,7 @@ type pool struct {
 	reserved  int // those of them that a submitter has a task for
 	largest   int
 	idle      waitList
+	yieldFrom Instant // see standBy
 
 	blocked      [needs]waitList
 	blockedCount int

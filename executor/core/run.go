@@ -37,8 +37,8 @@ func (w *Worker[T, R]) start() context.Context {
 		return w.ctx
 	}
 	if from := job.origin(); !from.shared {
-		if !from.detached {
-			job.expireIfDue()
+		if !from.detached && job.parent.Err() != nil {
+			job.expire()
 		}
 		if !job.State().Move(cell.Queued, cell.Running) {
 			w.tombstone = true
@@ -112,5 +112,6 @@ func (w *Worker[T, R]) Flush() {
 func (w *Worker[T, R]) flush() {
 	job, err := w.finished, w.err
 	w.finished, w.err = nil, nil
-	job.finish(w.outcome, err)
+	w.streak = min(w.streak+1, longestStreak)
+	w.woke = job.finish(w.outcome, err) || w.woke
 }

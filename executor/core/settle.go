@@ -56,7 +56,7 @@ func (p *pool) lock() {
 func (p *pool) unlock() { p.unlockAndNotify(nil) }
 
 // notifier is a job that has ended under the lock.
-type notifier interface{ notify() }
+type notifier interface{ notify() bool }
 
 // unlockAndNotify notifies a job, if given, before any hook can wait for that.
 func (p *pool) unlockAndNotify(ended notifier) {

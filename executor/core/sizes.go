@@ -11,6 +11,8 @@ const (
 	bundleSize  = 32   // jobs
 	minSweep    = 32   // tombstones worth a sweep
 
+	streakPerRound = 32 // futures that earn a worker a round of standing by
+
 	// Of a rally. A microsecond is about 64 polls.
 	pollsPerPark, pollsOfGet, fullBudget = 64, 128, 16384
 	shortestRest, longestRest            = 256, 16384

@@ -7,26 +7,27 @@ import (
 
 // Lengths of spins, in cycles.
 const (
-	backoffCycles = 4000  // after a lost compare-and-swap
-	maxLinger     = 16000 // for submitters to get ahead of a worker
-	pollCycles    = 32    // between two looks in a rally
-	headStart     = 300   // before Get's first look, which would pull the job from under its worker
-	lingerPerSlot = 16    // about what a submitter needs to fill one
+	backoffCycles = 4000 // after a lost compare-and-swap
+	pollCycles    = 32   // between two looks in a rally
+	headStart     = 300  // before Get's first look, which would pull the job from under its worker
 )
-
-const lingerPatience, lingerRetry = 2, 16 // see Linger
-
-// lingerFor is short for a small queue, which would fill and stall its submitters.
-func lingerFor(capacity, workers int, lazy bool) int {
-	if lazy {
-		capacity += workers
-	}
-	return min(capacity, maxLinger/lingerPerSlot) * lingerPerSlot
-}
 
 // Backoff leaves a contended cursor to the winner for a while, which is faster
 // for both than passing its cache line back and forth.
 func Backoff() { rt.Spin(backoffCycles) }
+
+// Backoff is for a worker that has lost the take at head. If the winner gets few
+// tasks meanwhile, they are long and losses rare, so it stops backing off for a while.
+func (w *Worker[T, R]) Backoff(head Cursor) {
+	const few, retries = 8, 32
+	if w.rash > 0 {
+		w.rash--
+		return
+	}
+	if Backoff(); w.x.ring.Head().since(head) < few {
+		w.rash = retries
+	}
+}
 
 // Yield lets other goroutines run, such as a submitter that has yet to fill the slot it has claimed.
 func Yield() { rt.Yield() }

@@ -29,14 +29,19 @@ type stream[T, R any] struct {
 	ctx    context.Context
 	whole  Job[T, R] // gives every handler its context, so that the other jobs can be used again
 
-	// The feeder stores each job once it is admitted, and the consumer clears
-	// it once it has ended. A nil slot is the feeder's to fill.
+	// Stored by the feeder once a job is admitted, unless it is the slot's last job again.
 	window []atomic.Pointer[Job[T, R]]
 
-	fed              chan struct{}   // closed when the feeder has returned
-	err              error           // why it stopped early; read after fed
-	_                [cacheLine]byte // workers read origin for every task
-	feeder, consumer bell
+	over chan struct{} // closed when the feeder has returned
+	err  error         // why it stopped early; read after over
+
+	_ [cacheLine]byte // workers read origin for every task
+	// Counts of jobs. The feeder's publishes them, and the consumer's gives their slots back.
+	fed      atomic.Uint64
+	consumer bell
+	_        [cacheLine]byte
+	consumed atomic.Uint64
+	feeder   bell
 }
 
 // bell lets one goroutine sleep until another has changed something.
@@ -88,7 +93,7 @@ func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield
 		origin: x.own(origin[T, R]{}),
 		ctx:    ctx,
 		window: make([]atomic.Pointer[Job[T, R]], x.config.Load().window(x.kind)),
-		fed:    make(chan struct{}),
+		over:   make(chan struct{}),
 	}
 	s.origin.context = s.whole.init(ctx, &s.origin, *new(T)).context()
 	s.feeder.parker, s.consumer.parker = rt.NewParker(), rt.NewParker()
@@ -101,65 +106,58 @@ func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield
 			unwatch()
 		}
 		cancel(executor.ErrCanceled)
-		rt.Await(s.fed, nil)
+		rt.Await(s.over, nil)
 		s.each(func(job *Job[T, R]) { job.State().Wait(nil) })
 		s.whole.refuse(executor.ErrCanceled)
 	}()
 	finished = s.consume(yield)
 }
 
-func (s *stream[T, R]) slot(i uint) *atomic.Pointer[Job[T, R]] {
-	return &s.window[i&uint(len(s.window)-1)]
+func (s *stream[T, R]) slot(i uint64) *atomic.Pointer[Job[T, R]] {
+	return &s.window[i&uint64(len(s.window)-1)]
 }
 
 func (s *stream[T, R]) each(do func(*Job[T, R])) {
-	for i := range s.window {
-		if job := s.window[i].Load(); job != nil {
-			do(job)
-		}
+	for i, end := s.consumed.Load(), s.fed.Load(); i < end; i++ {
+		do(s.slot(i).Load())
 	}
 }
 
 func (s *stream[T, R]) feed(tasks iter.Seq[T]) {
 	defer s.consumer.ring()
-	defer close(s.fed)
-	x, abort := s.origin.x, s.ctx.Done()
+	defer close(s.over)
+	x := s.origin.x
 	var slab slab[T, R]
-	var jobs []*Job[T, R] // the last in each slot
-	var next uint
+	var next, limit uint64
 	guard(func() {
 		for task := range tasks {
+			if next == limit {
+				if limit = s.awaitSlots(next); s.err != nil {
+					return
+				}
+			}
 			slot := s.slot(next)
-			if !s.feeder.await(func() bool { return slot.Load() == nil }, abort) {
-				s.err = ended(s.ctx)
-				return
+			job := slot.Load()
+			fresh := job == nil || !job.reuse(task)
+			if fresh {
+				job = slab.newJob(s.ctx, &s.origin, task, int(min(next+1, limit-next)))
 			}
-			// If the watcher still holds the slot's last job, the context has ended by now.
-			if s.ctx.Err() != nil {
-				s.err = ended(s.ctx)
-				return
-			}
-			i := int(next) & (len(s.window) - 1)
-			if i == len(jobs) {
-				jobs = append(jobs, nil)
-			}
-			if jobs[i] == nil || !jobs[i].reuse(task) {
-				jobs[i] = slab.newJob(s.ctx, &s.origin, task, len(jobs))
-			}
-			job := jobs[i]
-			if err := x.check(s.ctx, task); err != nil {
-				job.refuse(err)
+			if x.isNil(task) {
+				job.refuse(executor.ErrNilTask)
 			} else if s.err = x.submit(job, Waiting); s.err != nil {
 				return
 			}
-			slot.Store(job)
+			if fresh {
+				slot.Store(job)
+			}
+			next++
+			s.fed.Store(next)
 			s.consumer.ring()
 			if s.ctx.Err() != nil { // the watcher may have been and gone
 				job.expire()
 				s.err = ended(s.ctx)
 				return
 			}
-			next++
 		}
 	}, func(failure error) {
 		s.err = failure
@@ -167,37 +165,59 @@ func (s *stream[T, R]) feed(tasks iter.Seq[T]) {
 	})
 }
 
+// awaitSlots returns how far the feeder may go. If the watcher could still take
+// one of those slots' jobs for unfinished, the context has ended by the last look.
+func (s *stream[T, R]) awaitSlots(next uint64) (limit uint64) {
+	s.feeder.await(func() bool {
+		limit = s.consumed.Load() + uint64(len(s.window))
+		return limit > next
+	}, s.ctx.Done())
+	if s.ctx.Err() != nil {
+		s.err = ended(s.ctx)
+	}
+	return limit
+}
+
+func (s *stream[T, R]) giveBack(consumed uint64) {
+	s.consumed.Store(consumed)
+	s.feeder.ring()
+}
+
 // consume reports whether it reached the feeder's last job.
 func (s *stream[T, R]) consume(yield func(R, error) bool) bool {
 	var none R
 	abort := s.ctx.Done()
-	quarter := max(uint(len(s.window))/4, 1) // waking the feeder for each free slot would cost a switch per task
-	for next := uint(0); ; next++ {
-		slot := s.slot(next)
-		job := slot.Load()
-		if job == nil || !job.State().Phase().Final() { // about to sleep
-			s.feeder.ring()
-		}
-		if job == nil && s.consumer.await(func() bool { return slot.Load() != nil || rt.Closed(s.fed) }, abort) {
-			if job = slot.Load(); job == nil {
+	quarter := max(uint64(len(s.window))/4, 1) // waking the feeder for each free slot would cost a switch per task
+	for next, fed := uint64(0), uint64(0); ; {
+		if next == fed {
+			s.giveBack(next)
+			if !s.consumer.await(func() bool { return s.fed.Load() > next || rt.Closed(s.over) }, abort) {
+				break
+			}
+			if fed = s.fed.Load(); next == fed {
 				if s.err != nil {
 					yield(none, s.err)
 				}
 				return true
 			}
 		}
-		if job == nil || !job.State().Wait(abort) || rt.Closed(abort) {
-			yield(none, ended(s.ctx))
-			return false
+		job := s.slot(next).Load()
+		if !job.State().Phase().Final() {
+			s.giveBack(next)
+			job.State().Wait(abort)
+		}
+		if rt.Closed(abort) {
+			break
 		}
 		result, err := job.cell.Result()
 		job.cell.Set(none) // the job outlives its task
-		slot.Store(nil)
-		if next&(quarter-1) == 0 {
-			s.feeder.ring()
+		if next++; next&(quarter-1) == 0 {
+			s.giveBack(next)
 		}
 		if !yield(result, err) {
 			return false
 		}
 	}
+	yield(none, ended(s.ctx))
+	return false
 }

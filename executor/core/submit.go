@@ -13,14 +13,13 @@ func (x *Executor[T, R]) isNil(task T) bool { return x.parts.IsNil != nil && x.p
 
 // check refuses what is not a task, before it can reach a policy or a counter.
 func (x *Executor[T, R]) check(ctx context.Context, task T) error {
-	switch {
-	case ctx == nil:
+	if ctx == nil {
 		return cell.ErrNilContext
-	case x.isNil(task):
-		return executor.ErrNilTask
-	default:
-		return nil
 	}
+	if x.isNil(task) {
+		return executor.ErrNilTask
+	}
+	return nil
 }
 
 // Execute is the locked path of a submit that has neither context nor future.
@@ -33,7 +32,10 @@ func (x *Executor[T, R]) ExecuteContext(ctx context.Context, task T) error {
 	if err := x.check(ctx, task); err != nil {
 		return err
 	}
-	err := x.offer(ctx, Entry[T, R]{task, x.sharedCarrier(ctx)}, ByPolicy)
+	var err error
+	if carrier := x.sharedCarrier(ctx); x.lockFree == nil || !x.lockFree.Offer(task, carrier) {
+		err = x.admit(ctx, Entry[T, R]{task, carrier}, ByPolicy, anyRoom)
+	}
 	if err != nil || !x.running() { // no worker may be left to forget it
 		x.forgetCarrier()
 	}
@@ -120,16 +122,12 @@ func (x *Executor[T, R]) submit(job *Job[T, R], mode Mode) error {
 	if job.parent.Err() != nil {
 		return canceledBy(job.parent)
 	}
-	err := x.offer(job.parent, Entry[T, R]{job.task, job}, mode)
+	if x.lockFree != nil && (x.lockFree.Offer(job.task, job) || x.mail(job)) {
+		return nil
+	}
+	err := x.admit(job.parent, Entry[T, R]{job.task, job}, mode, anyRoom)
 	if err != nil && mode == Waiting && job.parent.Err() != nil { // a batch is canceled, not refused
 		return canceledBy(job.parent)
 	}
 	return err
-}
-
-func (x *Executor[T, R]) offer(ctx context.Context, e Entry[T, R], mode Mode) error {
-	if x.lockFree != nil && (x.lockFree.Offer(e.Task, e.Job) || e.Job != nil && x.mail(e.Job)) {
-		return nil
-	}
-	return x.admit(ctx, e, mode, anyRoom)
 }

@@ -17,10 +17,10 @@ type Worker[T, R any] struct {
 	// Entry is the task that the worker holds.
 	Entry[T, R]
 
-	fresh     bool  // a submitter has put a first task in Entry
-	tombstone bool  // Entry was canceled before it could start
-	ended     bool  // End is running, so a Goexit now is a hook's and not the task's
-	misses    uint8 // looks at an empty queue since lingering last paid
+	fresh     bool // a submitter has put a first task in Entry
+	tombstone bool // Entry was canceled before it could start
+	ended     bool // End is running, so a Goexit now is a hook's and not the task's
+	habits
 
 	// From Begin to End.
 	ctx     context.Context
@@ -34,7 +34,7 @@ type Worker[T, R any] struct {
 }
 
 func (x *Executor[T, R]) worker() *Worker[T, R] {
-	return &Worker[T, R]{waiter: waiter{parker: rt.NewParker()}, x: x, misses: lingerPatience}
+	return &Worker[T, R]{waiter: waiter{parker: rt.NewParker()}, x: x, habits: habits{misses: lingerPatience}}
 }
 
 func (x *Executor[T, R]) newWorker() (*waiter, func()) {
@@ -80,8 +80,8 @@ func (w *Worker[T, R]) exitAbruptly() {
 	x := w.x
 	defer x.processWorkerExit(&w.waiter)
 	x.lock()
-	completed, _ := w.release(false)
-	x.unlockAndNotify(completed)
+	w.release()
+	x.unlockAndNotify(w.complete())
 }
 
 // await is the slow half of getTask: it lets go of the last task and waits for
@@ -98,11 +98,17 @@ func (w *Worker[T, R]) await() bool {
 		x.unlock()
 		return true
 	}
-	completed, watching := w.release(true)
+	w.release()
+	// Before the future, so that its waiter's next job finds the mailbox open.
+	watching := w.finished != nil && x.openMailbox(w.finished)
+	completed := w.complete()
 	if watching {
 		if w.watchMailbox(completed) {
 			return true
 		}
+		completed = nil
+	} else if w.mayStandBy() {
+		w.standBy(completed)
 		completed = nil
 	}
 	for ; ; completed = nil {
@@ -120,10 +126,8 @@ func (w *Worker[T, R]) await() bool {
 	}
 }
 
-// release stops counting the worker as busy, and completes its last future in
-// the same hold of the lock: whoever that wakes finds the room free, and whoever
-// finds the pool idle finds the future complete.
-func (w *Worker[T, R]) release(mayWatch bool) (completed notifier, watching bool) {
+// release stops counting the worker as busy.
+func (w *Worker[T, R]) release() {
 	x := w.x
 	if w.tombstone {
 		w.tombstone = false
@@ -134,14 +138,18 @@ func (w *Worker[T, R]) release(mayWatch bool) (completed notifier, watching bool
 	}
 	w.Entry, w.ended = Entry[T, R]{}, false
 	x.become(&w.waiter, searching)
-	// Before the future, so that its waiter's next job finds the mailbox open.
-	watching = mayWatch && w.finished != nil && x.openMailbox(w.finished)
-	if job := w.finished; job != nil && job.State().Finish(cell.Running, w.outcome, w.err) {
-		job.State().Wake()
-		completed = job
-	}
+}
+
+// complete completes the last future in the same hold of the lock as release: whoever
+// that wakes finds the room free, and whoever finds the pool idle finds the future complete.
+func (w *Worker[T, R]) complete() notifier {
+	job, err := w.finished, w.err
 	w.finished, w.err = nil, nil
-	return completed, watching
+	if job == nil || !job.State().Finish(cell.Running, w.outcome, err) {
+		return nil
+	}
+	w.woke = job.State().Wake() || w.woke
+	return job
 }
 
 // sleep parks the worker, and returns with the lock unless it has been retired.
@@ -149,6 +157,7 @@ func (w *Worker[T, R]) sleep(completed notifier) bool {
 	x := w.x
 	x.become(&w.waiter, resting)
 	x.forgetCarrier()
+	w.streak, w.woke = 0, false
 	if x.timed {
 		w.idleSince = x.clock.refresh()
 	}
@@ -159,25 +168,6 @@ func (w *Worker[T, R]) sleep(completed notifier) bool {
 		return false
 	}
 	x.lock()
-	return true
-}
-
-// Linger gives submitters time to get ahead, so that the worker does not pull
-// each cache line from under them. It reports whether a task came. A new
-// worker, or one that keeps missing, tries only now and then.
-func (w *Worker[T, R]) Linger() bool {
-	cycles := int(w.x.linger.Load())
-	if cycles == 0 || w.finished != nil {
-		return false
-	}
-	if w.misses++; w.misses > lingerPatience && w.misses%lingerRetry != 0 {
-		return false
-	}
-	rt.Spin(cycles)
-	if w.x.ring.Len() == 0 {
-		return false
-	}
-	w.misses = 0
 	return true
 }
 

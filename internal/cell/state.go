@@ -81,19 +81,28 @@ func (s *State) needExtra() *extra {
 }
 
 // Phase returns the current phase.
-func (s *State) Phase() Phase { return Phase(s.phase.Load() &^ filed) }
+func (s *State) Phase() Phase { return Phase(s.phase.Load() &^ taken) }
 
 // Move takes a step that carries no error, and reports whether this call took
 // it. After a step to a final phase the caller owes a Notify.
 func (s *State) Move(from, to Phase) bool {
-	return s.phase.CompareAndSwap(uint32(from)|s.phase.Load()&filed, uint32(to))
+	for word := s.phase.Load(); Phase(word&^taken) == from; word = s.phase.Load() {
+		if s.phase.CompareAndSwap(word, uint32(to)) {
+			return true
+		}
+	}
+	return false
 }
 
-// filed marks a Queued task that only the holder of the pool's lock may cancel.
-const filed = 1 << 8
+// taken is set at most once in a phase, by File or Claim.
+const taken = 1 << 8
+
+// Claim gives the right to write a Running task's value to the first who asks.
+func (s *State) Claim() bool { return s.phase.CompareAndSwap(uint32(Running), uint32(Running|taken)) }
 
 // File takes a Queued task that its pool has yet to count, unless CancelUnfiled has.
-func (s *State) File() bool { return s.phase.CompareAndSwap(uint32(Queued), filed) }
+// From then on only the holder of the pool's lock may cancel it.
+func (s *State) File() bool { return s.phase.CompareAndSwap(uint32(Queued), uint32(Queued|taken)) }
 
 // CancelUnfiled is the rival of File. The winner owes a Notify.
 func (s *State) CancelUnfiled() bool { return s.phase.CompareAndSwap(uint32(Queued), uint32(Canceled)) }
@@ -160,23 +169,15 @@ func (x *extra) hasDone() bool {
 	return x.done != nil
 }
 
-// Wake wakes the waiters of a task that has ended.
-func (s *State) Wake() {
-	if s.extra.Load() != nil {
-		s.wake(false)
-	}
-}
+// Wake wakes the waiters of a task that has ended, and reports whether it may have had any.
+func (s *State) Wake() bool { return s.extra.Load() != nil && s.wake(false) }
 
 // Notify is Wake, and runs the cleanups. One may call into a user's context, so no lock may be held.
-func (s *State) Notify() {
-	if s.extra.Load() != nil {
-		s.wake(true)
-	}
-}
+func (s *State) Notify() bool { return s.extra.Load() != nil && s.wake(true) }
 
-func (s *State) wake(cleanUp bool) {
+func (s *State) wake(cleanUp bool) bool {
 	if !s.Phase().Final() {
-		return
+		return false
 	}
 	x := s.extra.Load()
 	var cleanups []func()
@@ -184,10 +185,12 @@ func (s *State) wake(cleanUp bool) {
 	if x.closeDone(); cleanUp {
 		cleanups, x.cleanups = x.cleanups, nil
 	}
+	awaited := x.closed
 	x.mu.Unlock()
 	for _, cleanup := range cleanups {
 		cleanup()
 	}
+	return awaited
 }
 
 func (x *extra) closeDone() {

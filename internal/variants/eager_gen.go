@@ -265,7 +265,7 @@ func (p *eager) getTask(w *eagerWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

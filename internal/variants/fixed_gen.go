@@ -259,7 +259,7 @@ func (p *fixed) getTask(w *fixedWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

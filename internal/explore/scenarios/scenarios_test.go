@@ -27,7 +27,7 @@ var (
 )
 
 var scenarios = slices.Concat(shutdownScenarios, roomScenarios, blockedScenarios, queueScenarios, futureScenarios, timerScenarios,
-	rallyScenarios, watchScenarios)
+	rallyScenarios, standbyScenarios, watchScenarios)
 
 // submitAgainst races a submit on credit, whose worker is about to finish, with a shutdown.
 func submitAgainst(stop func(*world)) func(*world) {

@@ -111,6 +111,21 @@ var rallyScenarios = []scenario{
 	}},
 }
 
+// standingBy races with a worker that has run futures in a row, and is about to run out.
+func standingBy(rival func(w *world, b *task)) func(*world) {
+	return func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		a, b := w.start(w.blocker(), w.quick()), w.quick()
+		a.future.Done()
+		sched.Race(a.gate.open, func() { rival(w, b) })
+	}
+}
+
+var standbyScenarios = []scenario{
+	{"standby-submit", rings, standingBy(func(w *world, b *task) { w.submit(background, b)(); w.execute(w.quick())() })},
+	{"standby-Shutdown", rings, standingBy(func(w *world, b *task) { w.execute(b)(); w.Shutdown() })},
+}
+
 var watchScenarios = []scenario{
 	{"watch-cancel", queues, func(w *world) {
 		w.pool(1, 1, 3)

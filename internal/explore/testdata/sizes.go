@@ -16,5 +16,6 @@ const (
 	shortestRest, longestRest            = 0, 0
 	mostNotes                            = 3
 	bundleSize                           = 2
+	streakPerRound                       = 1
 	CascadeStep                          = 1
 )
