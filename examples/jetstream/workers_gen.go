@@ -263,7 +263,7 @@ func (p *workers) getTask(w *workersWorker) bool {
 			}
 			return true
 		case q.ends.Head() != head:
-			core.Backoff()
+			w.Backoff(head)
 		case lingered || !w.Linger():
 			return false
 		default:

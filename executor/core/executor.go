@@ -76,8 +76,8 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 	}
 
 	x.rally.rest, x.rally.nextRest = shortestRest, shortestRest
-	x.forSubmit = x.own(origin[T, R]{single: true})
-	x.forCall = x.own(origin[T, R]{single: true, noting: true})
+	x.forSubmit = x.own(origin[T, R]{rallies: true})
+	x.forCall = x.own(origin[T, R]{rallies: true, noting: true})
 	x.forDelayed = x.own(origin[T, R]{loud: true, offered: true})
 	x.forDue = x.own(origin[T, R]{loud: true})
 	x.forExecute = x.own(origin[T, R]{loud: true, detached: true})

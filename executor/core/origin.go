@@ -17,7 +17,7 @@ type origin[T, R any] struct {
 	shared   bool             // the job is only a context, for any number of tasks
 	strict   bool             // a result that comes after the parent has ended is ignored
 	noting   bool             // the task's error comes by cell.State.Note
-	single   bool             // the caller holds this one future, and so may rally
+	rallies  bool             // the caller may wait for this one future; see rally
 	offered  bool             // a timer that is in the intake until it is filed
 	context  context.Context  // if set, what the handlers get
 	ended    func(*Job[T, R]) // if set, called unlocked when a job has ended
@@ -51,9 +51,7 @@ func (o *owner[T, R]) Stop(s *cell.State) bool {
 		s.Notify()
 		return true
 	}
-	if j.origin().single {
-		j.expireIfDue()
-	}
+	j.expireIfDue()
 	return j.stop()
 }
 

@@ -39,7 +39,7 @@ func (j *Job[T, R]) wasMailed() bool { return j.origin().x.ring != nil && j.Stat
 // mail gives a job to the worker that is watching the mailbox, if there is one.
 func (x *Executor[T, R]) mail(job *Job[T, R]) bool {
 	r := &x.rally
-	if !job.origin().single {
+	if !job.origin().rallies {
 		return false
 	}
 	if job.State().Place = mailed; r.mailbox.CompareAndSwap(&r.vacant, job) {
@@ -70,7 +70,7 @@ func (r *rally[T, R]) spend(polls int) {
 // openMailbox is for a worker about to complete a job. It reports whether that
 // worker must now watch the mailbox.
 func (x *Executor[T, R]) openMailbox(job *Job[T, R]) bool {
-	if x.ring == nil || !x.multicore || !job.origin().single {
+	if x.ring == nil || !x.multicore || !job.origin().rallies {
 		return false
 	}
 	r := &x.rally
