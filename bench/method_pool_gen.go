@@ -193,8 +193,8 @@ func (p *methodPool) Config() methodPoolConfig { return methodPoolConfigFromCore
 func (p *methodPool) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
-// Match runs under the pool's lock, so it must not call the pool. If it panics,
-// nothing is removed.
+// Match runs under the pool's lock, so it must not call the pool or its futures.
+// If it panics, nothing is removed.
 func (p *methodPool) Remove(match func(int) bool) []int { return p.x.Remove(match) }
 
 // Name returns the name in the pool's config.

@@ -186,8 +186,8 @@ func (p *priorityPool) Config() priorityPoolConfig { return priorityPoolConfigFr
 func (p *priorityPool) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
-// Match runs under the pool's lock, so it must not call the pool. If it panics,
-// nothing is removed.
+// Match runs under the pool's lock, so it must not call the pool or its futures.
+// If it panics, nothing is removed.
 func (p *priorityPool) Remove(match func(ranked) bool) []ranked { return p.x.Remove(match) }
 
 // Name returns the name in the pool's config.

@@ -197,8 +197,8 @@ func (p *timerPool) Config() timerPoolConfig { return timerPoolConfigFromCore(p.
 func (p *timerPool) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
-// Match runs under the pool's lock, so it must not call the pool. If it panics,
-// nothing is removed.
+// Match runs under the pool's lock, so it must not call the pool or its futures.
+// If it panics, nothing is removed.
 func (p *timerPool) Remove(match func(int) bool) []int { return p.x.Remove(match) }
 
 // Name returns the name in the pool's config.

@@ -194,8 +194,8 @@ func (p *hasher) Config() hasherConfig { return hasherConfigFromCore(p.x.Config(
 func (p *hasher) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
-// Match runs under the pool's lock, so it must not call the pool. If it panics,
-// nothing is removed.
+// Match runs under the pool's lock, so it must not call the pool or its futures.
+// If it panics, nothing is removed.
 func (p *hasher) Remove(match func(string) bool) []string { return p.x.Remove(match) }
 
 // Name returns the name in the pool's config.

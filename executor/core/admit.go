@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/rt"
 )
 
 // Mode is how a submit meets a full pool.
@@ -126,7 +127,7 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 			x.revoke()
 		}
 		where := x.place(n)
-		if !surveyed && x.surveys.owed.Load() && x.overruns(where, policy) {
+		if !surveyed && x.surveys.owed.Load() && x.overruns(where, policy == executor.Block && !rt.Closed(abort)) {
 			x.unlock()
 			x.survey()
 			x.lock()
@@ -159,14 +160,14 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy exec
 				_ = x.conclude(executor.ErrFull)
 				return fmt.Errorf("%w: %w", executor.ErrFull, ended(ctx))
 			}
-			n, waited, spawnErr = wanted, true, nil
+			n, waited, surveyed, spawnErr = wanted, true, false, nil
 		}
 	}
 }
 
-// overruns reports whether a placement acts for good on a lack of room. Blocking does not; see planSurvey.
-func (p *pool) overruns(where placement, policy executor.Policy) bool {
-	return where == full && policy != executor.Block || where == onNewWorker && p.workers() >= p.core
+// overruns reports whether a placement acts for good on a lack of room. Waiting does not; see planSurvey.
+func (p *pool) overruns(where placement, waits bool) bool {
+	return where == full && !waits || where == onNewWorker && p.workers() >= p.core
 }
 
 // handOver gives a new worker its first task. But an ordered queue decides for

@@ -6,15 +6,17 @@ import "github.com/poolgen/poolgen/internal/rt"
 type submitter[T, R any] struct {
 	waiter
 	entry    Entry[T, R]
+	abort    <-chan struct{}
 	admitted bool
 }
 
 func (x *Executor[T, R]) newSubmitter() *submitter[T, R] {
 	s := &submitter[T, R]{waiter: waiter{parker: rt.NewParker()}}
 	s.admit = func() {
-		_ = x.parts.Queue.Push(s.entry) // a ring cannot fail
-		x.counts.Accepted++
-		s.admitted = true
+		if s.admitted = s.abort == nil || !rt.Closed(s.abort); s.admitted {
+			_ = x.parts.Queue.Push(s.entry) // a ring cannot fail
+			x.counts.Accepted++
+		}
 	}
 	return s
 }
@@ -47,7 +49,7 @@ func (x *Executor[T, R]) awaitRoom(e Entry[T, R], n need, again bool, abort <-ch
 	if x.spare = nil; s == nil {
 		s = x.newSubmitter()
 	}
-	if s.entry, s.admitted = e, false; again {
+	if s.entry, s.abort, s.admitted = e, abort, false; again {
 		x.blocked[n].pushFront(&s.waiter)
 	} else {
 		x.blocked[n].pushBack(&s.waiter)
@@ -63,7 +65,7 @@ func (x *Executor[T, R]) awaitRoom(e Entry[T, R], n need, again bool, abort <-ch
 		x.admitting = false
 	}
 	if woken { // otherwise a permit may still be on its way
-		s.entry, x.spare = Entry[T, R]{}, s
+		s.entry, s.abort, x.spare = Entry[T, R]{}, nil, s
 	}
 	return s.admitted, !woken
 }

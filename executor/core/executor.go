@@ -104,6 +104,7 @@ var ErrNilFunc = errors.New("executor: nil function")
 // Reconfigure applies an edit whole or not at all. The edit runs unlocked, so
 // it runs again if another Reconfigure has come between.
 func (x *Executor[T, R]) Reconfigure(edit func(Config[T]) Config[T]) error {
+	x.survey()
 	for {
 		old := x.config.Load()
 		config := edit(*old)

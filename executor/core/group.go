@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -91,6 +92,9 @@ func (g *group[T, R]) leave(err error) {
 }
 
 func (g *group[T, R]) fail(err error) {
+	if g.ctx.Err() != nil && !errors.Is(err, executor.ErrCanceled) { // a queued task may have failed first
+		g.origin.x.survey()
+	}
 	g.mu.Lock()
 	if g.err == nil {
 		g.err = err

@@ -25,7 +25,7 @@ type habits struct {
 	misses uint8 // looks at an empty queue since lingering last paid
 	rash   uint8 // lost takes to retry at once; see Backoff
 	woke   bool  // it has completed a future that somebody slept on
-	streak int   // futures completed since it last slept, less what standing by has cost
+	streak int   // futures that it has gone straight on from since it slept, less what standing by has cost
 }
 
 // lingerFor is short for a small queue, which would fill and stall its submitters.

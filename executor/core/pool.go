@@ -76,7 +76,7 @@ type pool struct {
 	counts     executor.Stats
 
 	errands []func()      // run by the next unlock
-	holds   int           // errands that termination must wait for
+	holds   int           // errands and surveys that termination must wait for
 	drained chan struct{} // made by WaitIdle
 
 	alarm       rt.Alarm

@@ -65,7 +65,7 @@ func (x *Executor[T, R]) drop(entries []Entry[T, R], counter *uint64, err error)
 
 // abandon fails the queued tasks, because no worker is left to run them.
 func (x *Executor[T, R]) abandon(cause error) {
-	err := fmt.Errorf("%w: starting a worker: %w", executor.ErrDiscarded, cause)
+	err := fmt.Errorf("%w: %w", executor.ErrDiscarded, cause)
 	entries := x.extract(everything)
 	tasks := x.drop(entries, &x.counts.Discarded, err)
 	for i, e := range entries {

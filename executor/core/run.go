@@ -51,6 +51,7 @@ func (w *Worker[T, R]) start() context.Context {
 		}
 	}
 	w.ctx = job.context()
+	job.State().Leave()
 	return w.ctx
 }
 

@@ -34,7 +34,8 @@ import (
 // One worker and one submitter are woken at a time. A searcher that finds a task
 // settles again and so wakes the next if more tasks wait. While it is on its
 // way, submitters run on credit and pay for no wake-up; waking a worker per task
-// is what makes other pools slow.
+// is what makes other pools slow. Waking a submitter can queue its task
+// (blocked.go), so that comes before waking a worker.
 //
 // The design that loses has submitters publish and then check for sleepers. It
 // needs a second protocol for shutdown, a third for the last worker's exit and
@@ -44,7 +45,7 @@ import (
 type wakeups struct {
 	worker, submitter *waiter
 	start             func()
-	terminate         bool
+	survey, terminate bool
 }
 
 func (p *pool) lock() {
@@ -68,6 +69,9 @@ func (p *pool) unlockAndNotify(ended notifier) {
 	}
 	p.mu.Unlock()
 
+	if next.survey {
+		rt.Go(p.surveyAside)
+	}
 	if next.worker != nil {
 		next.worker.parker.Unpark()
 	}
@@ -122,9 +126,7 @@ func (p *pool) settle(next *wakeups) {
 	} else if p.credits, p.creditFrom = p.lease(), 0; p.wantsSearcher() {
 		p.creditFrom = p.alarmAt // only a timer that the alarm will find
 	}
-	if p.surveys.owed.Load() {
-		p.planSurvey()
-	}
+	next.survey = p.surveys.owed.Load() && p.planSurvey()
 	if p.drained != nil && p.quiet() {
 		close(p.drained)
 		p.drained = nil
@@ -236,12 +238,7 @@ func (p *pool) setAlarm(t Instant) {
 func (p *pool) onAlarm() {
 	p.lock()
 	p.alarmAt = Never
-	now := p.clock.refresh()
-	if now >= p.surveys.at {
-		p.surveys.at = Never
-		p.later(p.typed.survey)
-	}
-	if now >= p.trimAt {
+	if p.clock.refresh() >= p.trimAt {
 		if p.queued() < p.ring.size/8 {
 			p.typed.sweep()
 		}

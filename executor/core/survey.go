@@ -16,7 +16,7 @@ import (
 // they were watched. So a submit only notes its job, and a survey expires or
 // watches the noted jobs when it comes to matter:
 //
-//   - before the pool counts, hands back, or acts on being full;
+//   - before the pool counts its tasks, drops them, or acts on how many there are;
 //   - when somebody sleeps who would be woken by a job's end;
 //   - after surveyDelay, so that the task is let go of even if nobody looks.
 //
@@ -32,12 +32,13 @@ type notes[T, R any] struct {
 
 // surveyPlan is the pool's side of the notes.
 type surveyPlan struct {
-	// Set with the first note, whose submitter then settles, and cleared by a
-	// survey that has expired what it should. Written under the notes' lock.
+	// Written under the notes' lock: set by the first note, whose submitter then
+	// settles or surveys, and cleared by a survey that has expired the jobs it found.
 	owed atomic.Bool
 
 	// Under the pool's lock.
 	at      Instant
+	sent    bool // a goroutine is surveying, and will settle after
 	awaited bool // somebody may be asleep on a noted job's future
 }
 
@@ -77,24 +78,39 @@ func (x *Executor[T, R]) pruneNotes() {
 	x.notes.mu.Unlock()
 }
 
-// planSurvey is the part of settle for a pool that owes one.
-func (p *pool) planSurvey() {
+// planSurvey is the part of settle for a pool that owes one. It reports whether
+// to start surveyAside now, since whoever is settling has other things to do.
+func (p *pool) planSurvey() bool {
+	plan := &p.surveys
 	if p.quiet() {
 		p.typed.pruneNotes()
 	}
+	if plan.sent || p.ctl.Load().State() >= ctl.Tidying {
+		return false
+	}
+	if plan.at == Never {
+		plan.at = p.clock.read().add(surveyDelay)
+	}
+	due := plan.at <= p.clock.last
 	// A searcher will settle again, and a worker that has a job will start it, unless its Spawn is slow.
 	if p.searching == 0 {
-		sleepers := p.surveys.awaited || p.blockedCount > 0 || p.busy == 0 && p.drained != nil
-		if p.surveys.awaited = false; sleepers && (p.queued() > 0 || p.settings.Spawn != nil) {
-			p.later(p.typed.survey)
-		}
+		sleepers := plan.awaited || p.blockedCount > 0 || p.busy == 0 && p.drained != nil
+		due, plan.awaited = due || sleepers && (p.backlog() > 0 || p.settings.Spawn != nil), false
 	}
-	if p.ctl.Load().State() < ctl.Tidying {
-		if p.surveys.at == Never {
-			p.surveys.at = p.clock.read().add(surveyDelay)
-		}
-		p.ringAt(p.surveys.at)
+	if plan.sent = due; due {
+		p.holds++
+	} else {
+		p.ringAt(plan.at)
 	}
+	return due
+}
+
+func (p *pool) surveyAside() {
+	p.typed.survey()
+	p.lock()
+	p.holds--
+	p.surveys.sent, p.surveys.at = false, Never
+	p.unlock()
 }
 
 func (x *Executor[T, R]) survey() {

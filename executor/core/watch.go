@@ -12,7 +12,8 @@ import (
 type watches[T, R any] struct {
 	mu     sync.Mutex
 	byDone map[<-chan struct{}]*watch[T, R]
-	peak   int // of byDone, which does not shrink by itself
+	latest *bundle[T, R] // the one that may grow
+	peak   int           // of byDone, which does not shrink by itself
 }
 
 // watch is the head of a circular list.
@@ -22,7 +23,8 @@ type watch[T, R any] struct {
 	stop func() bool // set while its first bundle keeps it from being empty
 }
 
-// bundle is some jobs of a watch, of which only one at a time reports its end.
+// bundle is jobs that came in a row, of which one at a time reports leaving the
+// queue. They leave a ring in a row too, so only one bundle keeps finished jobs.
 type bundle[T, R any] struct {
 	next, prev *bundle[T, R]
 	jobs       []*Job[T, R]
@@ -60,17 +62,17 @@ func (all *watches[T, R]) add(done <-chan struct{}, job *Job[T, R], size int) (w
 		all.byDone[done] = w
 		all.peak = max(all.peak, len(all.byDone))
 	}
-	if first || len(w.prev.jobs) >= size {
+	if w.prev != all.latest || len(w.prev.jobs) >= size {
 		b = &bundle[T, R]{prev: w.prev, next: &w.bundle}
-		w.prev.next, w.prev = b, b
+		w.prev.next, w.prev, all.latest = b, b, b
 	}
 	w.prev.jobs = append(w.prev.jobs, job)
 	return w, b, first
 }
 
-// follow waits for one job of a bundle to end, and then for the last that is still queued.
+// follow waits for one job of a bundle to leave the queue, and then for the last that is still queued.
 func (all *watches[T, R]) follow(w *watch[T, R], b *bundle[T, R], job *Job[T, R]) {
-	job.State().OnEnd(func() {
+	job.State().OnLeave(func() {
 		if next, over := all.prune(w, b); next != nil {
 			all.follow(w, b, next)
 		} else if over {
@@ -86,7 +88,9 @@ func (all *watches[T, R]) prune(w *watch[T, R], b *bundle[T, R]) (last *Job[T, R
 	if b.jobs = slices.DeleteFunc(b.jobs, (*Job[T, R]).left); len(b.jobs) > 0 {
 		return b.jobs[len(b.jobs)-1], false
 	}
-	b.prev.next, b.next.prev = b.next, b.prev
+	if b.prev.next, b.next.prev = b.next, b.prev; all.latest == b {
+		all.latest = nil
+	}
 	if over = w.next == &w.bundle; over {
 		all.forget(w)
 	}

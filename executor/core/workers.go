@@ -63,6 +63,9 @@ func (p *pool) addWorker(w *waiter, run func(), reserve int) error {
 	var err error = errGoexit
 	returned := false
 	defer func() {
+		if err != nil { // the queue may be abandoned
+			p.typed.survey()
+		}
 		p.lock()
 		p.revoke()
 		p.spawning--

@@ -59,11 +59,11 @@ type extra struct {
 	// Set once, by the first to wait on the task's context. Publishes the Scope.
 	scope atomic.Pointer[Scope]
 
-	mu         sync.Mutex
-	err, noted error
-	done       chan struct{}
-	closed     bool
-	cleanups   []func()
+	mu             sync.Mutex
+	err, noted     error
+	done           chan struct{}
+	closed         bool
+	onLeave, onEnd func()
 }
 
 // Scope is a task's context once somebody needs a real one.
@@ -180,15 +180,13 @@ func (s *State) wake(cleanUp bool) bool {
 		return false
 	}
 	x := s.extra.Load()
-	var cleanups []func()
 	x.mu.Lock()
-	if x.closeDone(); cleanUp {
-		cleanups, x.cleanups = x.cleanups, nil
-	}
-	awaited := x.closed
+	x.closeDone()
+	awaited, hooked := x.closed, x.onLeave != nil || x.onEnd != nil
 	x.mu.Unlock()
-	for _, cleanup := range cleanups {
-		cleanup()
+	if cleanUp && hooked {
+		x.call(&x.onLeave)
+		x.call(&x.onEnd)
 	}
 	return awaited
 }
@@ -200,16 +198,38 @@ func (x *extra) closeDone() {
 	}
 }
 
-// OnEnd calls cleanup when the task ends, or now if it has.
+// OnLeave calls cleanup when the task starts or ends, or now if it has. A task can have one.
+func (s *State) OnLeave(cleanup func()) {
+	x := s.needExtra()
+	if x.set(&x.onLeave, cleanup); s.Phase() != Queued {
+		x.call(&x.onLeave)
+	}
+}
+
+// Leave is owed by whoever starts a queued task. No lock may be held.
+func (s *State) Leave() {
+	if x := s.extra.Load(); x != nil {
+		x.call(&x.onLeave)
+	}
+}
+
+// OnEnd calls cleanup when the task ends, or now if it has. A task can have one.
 func (s *State) OnEnd(cleanup func()) {
 	x := s.needExtra()
-	x.mu.Lock()
-	ended := s.Phase().Final()
-	if !ended {
-		x.cleanups = append(x.cleanups, cleanup)
+	if x.set(&x.onEnd, cleanup); s.Phase().Final() {
+		x.call(&x.onEnd)
 	}
-	x.mu.Unlock()
-	if ended {
+}
+
+func (x *extra) set(hook *func(), to func()) (old func()) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	old, *hook = *hook, to
+	return old
+}
+
+func (x *extra) call(hook *func()) {
+	if cleanup := x.set(hook, nil); cleanup != nil {
 		cleanup()
 	}
 }

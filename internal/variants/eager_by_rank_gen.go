@@ -193,8 +193,8 @@ func (p *eagerByRank) Config() eagerByRankConfig { return eagerByRankConfigFromC
 func (p *eagerByRank) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
-// Match runs under the pool's lock, so it must not call the pool. If it panics,
-// nothing is removed.
+// Match runs under the pool's lock, so it must not call the pool or its futures.
+// If it panics, nothing is removed.
 func (p *eagerByRank) Remove(match func(*conformance.Task) bool) []*conformance.Task {
 	return p.x.Remove(match)
 }

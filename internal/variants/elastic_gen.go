@@ -194,8 +194,8 @@ func (p *elastic) Config() elasticConfig { return elasticConfigFromCore(p.x.Conf
 func (p *elastic) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
-// Match runs under the pool's lock, so it must not call the pool. If it panics,
-// nothing is removed.
+// Match runs under the pool's lock, so it must not call the pool or its futures.
+// If it panics, nothing is removed.
 func (p *elastic) Remove(match func(*conformance.Task) bool) []*conformance.Task {
 	return p.x.Remove(match)
 }

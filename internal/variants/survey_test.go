@@ -2,7 +2,10 @@ package variants
 
 import (
 	"context"
+	"errors"
 	"runtime"
+	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -58,6 +61,16 @@ func TestWhoeverLooksFindsATaskEndedWithItsContext(t *testing.T) {
 			defer cancel()
 			unrun, _ := l.Drain(ctx)
 			assert.Empty(t, unrun)
+		},
+		"a wait for room that is over": func(t *testing.T, l lapse) {
+			ctx, cancel := context.WithCancel(t.Context())
+			cancel()
+			_, err := l.ExecuteAll(ctx, []*c.Task{{}})
+			assert.NoError(t, err)
+		},
+		"Reconfigure": func(t *testing.T, l lapse) {
+			require.NoError(t, l.Reconfigure(func(config *c.Config) { config.Core, config.Max = 2, 2 }))
+			assert.Equal(t, 1, l.Stats().Largest)
 		},
 		"nobody": func(t *testing.T, l lapse) {
 			time.Sleep(100 * time.Millisecond)
@@ -138,11 +151,8 @@ func TestASlowSpawnKeepsNobodyWaitingForAnEndedTask(t *testing.T) {
 
 func TestATaskThatStartsSoonCostsItsContextNothing(t *testing.T) {
 	eachVariant(t, eachQueue, func(t *testing.T, p c.Pool, release func()) {
-		type key struct{}
-		value := new(c.Task)
-		ref, ctx := weak.Make(value), &watchedContext{Context: context.Background(), done: make(chan struct{})}
-		_, err := p.Submit(context.WithValue(ctx, key{}, value), new(c.Task))
-		require.NoError(t, err)
+		ctx := &watchedContext{Context: context.Background(), done: make(chan struct{})}
+		ref := submitValued(ctx, t, p, new(c.Task))
 		release()
 		runtime.GC()
 		assert.Nil(t, ref.Value(), "an idle pool keeps the context")
@@ -165,25 +175,148 @@ func TestNoSurveyIsLong(t *testing.T) {
 	})
 }
 
-func TestWaitingTasksKeepFewFinishedOnesOfTheirContext(t *testing.T) {
-	eachVariant(t, eachQueue, func(t *testing.T, p c.Pool, release func()) {
-		type key struct{}
+// submitValued returns a reference to a value that only the task's context holds.
+func submitValued(ctx context.Context, t *testing.T, p c.Pool, task *c.Task) weak.Pointer[c.Task] {
+	t.Helper()
+	type key struct{}
+	value := new(c.Task)
+	_, err := p.Submit(context.WithValue(ctx, key{}, value), task)
+	require.NoError(t, err)
+	return weak.Make(value)
+}
+
+func kept(refs []weak.Pointer[c.Task]) (n int) {
+	runtime.GC()
+	for _, ref := range refs {
+		if ref.Value() != nil {
+			n++
+		}
+	}
+	return n
+}
+
+func until(gate chan struct{}) *c.Task {
+	return &c.Task{Do: func(context.Context) (int, error) { <-gate; return 0, nil }}
+}
+
+func TestWaitingTasksKeepFewFinishedOnes(t *testing.T) {
+	for _, interleaved := range []int{1, 20} {
+		eachVariant(t, eachQueue, func(t *testing.T, p c.Pool, release func()) {
+			gate := make(chan struct{})
+			defer close(gate)
+			var contexts []context.Context
+			for range interleaved {
+				contexts = append(contexts, &watchedContext{Context: context.Background(), done: make(chan struct{})})
+			}
+			var refs []weak.Pointer[c.Task]
+			for i := range 1000 {
+				if i == 900 {
+					require.NoError(t, p.Execute(until(gate)))
+				}
+				refs = append(refs, submitValued(contexts[i%interleaved], t, p, new(c.Task)))
+			}
+			time.Sleep(time.Second)
+			release()
+			assert.Less(t, kept(refs[interleaved:900]), 32) // each watch keeps its first context
+		})
+	}
+}
+
+func TestALongTaskKeepsNoFinishedOne(t *testing.T) {
+	eachVariant(t, []c.Variant{Fixed}, func(t *testing.T, p c.Pool, release func()) {
+		defer release()
 		gate := make(chan struct{})
 		defer close(gate)
-		refs := make([]weak.Pointer[c.Task], 1000)
-		for i := range refs {
-			value, task := new(c.Task), new(c.Task)
-			if refs[i] = weak.Make(value); i == 900 {
-				task.Do = func(context.Context) (int, error) { <-gate; return 0, nil }
-			}
-			_, err := p.Submit(context.WithValue(t.Context(), key{}, value), task)
+		submitValued(t.Context(), t, p, until(gate))
+		var refs []weak.Pointer[c.Task]
+		for range 20 {
+			refs = append(refs, submitValued(t.Context(), t, p, new(c.Task)))
+		}
+		require.NoError(t, p.Reconfigure(func(config *c.Config) { config.Core, config.Max = 3, 3 }))
+		synctest.Wait()
+		assert.Zero(t, kept(refs))
+	})
+}
+
+func TestABlockedSubmitterWhoseContextHasEndedIsNotAdmitted(t *testing.T) {
+	eachLapse(t, func(t *testing.T, l lapse) {
+		ctx, cancel := context.WithCancel(t.Context())
+		refusal := make(chan error)
+		go func() { _, err := l.ExecuteAll(ctx, []*c.Task{{}}); refusal <- err }()
+		synctest.Wait()
+		cancel()
+		l.future.Cancel()
+		assert.ErrorIs(t, <-refusal, context.Canceled)
+	})
+}
+
+type countingContext struct {
+	context.Context
+	looks atomic.Int32
+}
+
+func (c *countingContext) Err() error {
+	c.looks.Add(1)
+	return c.Context.Err()
+}
+
+func TestASurveyForASleeperLooksAtEachTaskAFewTimes(t *testing.T) {
+	eachVariant(t, eachQueue[:3], func(t *testing.T, p c.Pool, release func()) {
+		defer release()
+		const n = 500
+		require.NoError(t, p.Reconfigure(func(config *c.Config) { config.Queue = n }))
+		parent, cancel := context.WithCancel(t.Context())
+		ctx := &countingContext{Context: parent}
+		for range n {
+			_, err := p.Submit(ctx, new(c.Task))
 			require.NoError(t, err)
 		}
+		cancel()
+		go func() { _, _ = p.ExecuteAll(t.Context(), slices.Repeat([]*c.Task{{}}, 2*n)) }()
+		synctest.Wait()
+		assert.Less(t, ctx.looks.Load(), int32(10*n))
+	})
+}
+
+func TestAGroupsEndedTaskFailsBeforeALaterError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, err := Fixed.New(c.Config{Core: 1, Max: 1, Queue: 1})
+		require.NoError(t, err)
+		defer p.ShutdownNow()
+		ctx, cancel := context.WithCancel(t.Context())
+		g := p.Group(ctx)
+		require.NoError(t, g.Go(&c.Task{Do: func(context.Context) (int, error) { time.Sleep(time.Millisecond); return 0, errors.New("late") }}))
+		require.NoError(t, g.Go(new(c.Task)))
+		synctest.Wait()
+		cancel()
 		time.Sleep(time.Second)
-		release()
-		runtime.GC()
-		for _, ref := range refs[1 : 900-32] { // the watch keeps the first
-			require.Nil(t, ref.Value())
-		}
+		assert.ErrorIs(t, g.Wait(), executor.ErrCanceled)
+	})
+}
+
+func TestAnEndedTaskIsNotAbandonedWithItsQueue(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var spawned atomic.Bool
+		p, err := Fixed.New(c.Config{Core: 1, Max: 1, Queue: 2, OnError: func(context.Context, *c.Task, error) {}, Spawn: func(run func()) error {
+			if spawned.Swap(true) {
+				return errors.New("no more")
+			}
+			go run()
+			return nil
+		}})
+		require.NoError(t, err)
+		defer p.ShutdownNow()
+		require.NoError(t, p.Execute(&c.Task{Do: func(context.Context) (int, error) { time.Sleep(time.Millisecond); runtime.Goexit(); return 0, nil }}))
+		ctx, cancel := context.WithCancel(t.Context())
+		ended, err := p.Submit(ctx, new(c.Task))
+		require.NoError(t, err)
+		abandoned, err := p.Submit(t.Context(), new(c.Task))
+		require.NoError(t, err)
+		cancel()
+		time.Sleep(time.Second)
+		_, err = ended.Get(t.Context())
+		require.ErrorIs(t, err, executor.ErrCanceled)
+		_, err = abandoned.Get(t.Context())
+		assert.EqualError(t, err, "executor: task discarded: executor: starting a worker: no more")
 	})
 }
