@@ -71,21 +71,23 @@ func tree(start starter, n int) float64 {
 	})
 }
 
-// busyProcess keeps every processor busy with other goroutines that yield every 20 µs.
-func busyProcess(start starter, n int) float64 {
-	var stop atomic.Bool
-	var others sync.WaitGroup
-	defer others.Wait()
-	defer stop.Store(true)
-	for range 2 * runtime.GOMAXPROCS(0) {
-		others.Go(func() {
-			for !stop.Load() {
-				burn(20 * stepsPerMicrosecond())
-				runtime.Gosched()
-			}
-		})
+// busyProcess keeps every processor busy with other goroutines that yield now and then.
+func busyProcess(s shape, microseconds int) func(starter, int) float64 {
+	return func(start starter, n int) float64 {
+		var stop atomic.Bool
+		var others sync.WaitGroup
+		defer others.Wait()
+		defer stop.Store(true)
+		for range 2 * runtime.GOMAXPROCS(0) {
+			others.Go(func() {
+				for !stop.Load() {
+					burn(microseconds * stepsPerMicrosecond())
+					runtime.Gosched()
+				}
+			})
+		}
+		return feed(start, s, n, mark, func(int) {})
 	}
-	return feed(start, usual, n, mark, func(int) {})
 }
 
 func untunedRows() []row {
@@ -109,7 +111,9 @@ func untunedRows() []row {
 		againstChannel(row{name: "bursts of 500 with pauses", n: 200_000, target: 1}, bursts),
 		againstChannel(row{name: "mixed durations", n: 200_000, target: 1}, mixedDurations),
 		againstChannel(row{name: "tasks that submit tasks", n: million / 2, target: 1}, tree),
-		againstChannel(row{name: "a busy process around the pool", n: million / 2, target: 1}, busyProcess),
+		againstChannel(row{name: "a busy process around the pool", n: million / 2, target: 1}, busyProcess(usual, 20)),
+		againstChannel(row{name: "a busy process, queue 1", n: 100_000, target: 1}, busyProcess(shape{1, 2, 1}, 1000)),
+		againstChannel(row{name: "a busy process, queue 16", n: 200_000, target: 1}, busyProcess(shape{1, 2, 16}, 1000)),
 	}
 	for _, s := range []shape{{1, 2, 0}, {1, 2, 1}, {1, 2, 16}, {8, 8, 0}, {8, 8, 16}} {
 		rows = append(rows, row{name: "small queue " + s.String(), n: 200_000, target: 1, ours: s.typedWith(execute), peers: []contender{s.typedChannel()}})

@@ -55,6 +55,7 @@ func (x *Executor[T, R]) awaitRoom(e Entry[T, R], n need, again bool, abort <-ch
 		x.blocked[n].pushBack(&s.waiter)
 	}
 	x.blockedCount++
+	x.blocking = true
 	x.unlock()
 	woken := s.parker.Park(abort)
 	x.lock()

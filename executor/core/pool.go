@@ -65,6 +65,7 @@ type pool struct {
 
 	blocked      [needs]waitList
 	blockedCount int
+	blocking     bool // the lock's holder is about to wait for room
 	admitting    bool // a blocked submitter has been woken and has not yet looked
 
 	// The lease of a queue that is not a ring: so many tasks, due no earlier than this.

@@ -35,7 +35,9 @@ import (
 // settles again and so wakes the next if more tasks wait. While it is on its
 // way, submitters run on credit and pay for no wake-up; waking a worker per task
 // is what makes other pools slow. Waking a submitter can queue its task
-// (blocked.go), so that comes before waking a worker.
+// (blocked.go), so that comes before waking a worker. A submitter that blocks
+// wakes a worker even if one is searching: that one may be behind every busy
+// goroutine of the process, while the new one gets the submitter's processor.
 //
 // The design that loses has submitters publish and then check for sleepers. It
 // needs a second protocol for shutdown, a third for the last worker's exit and
@@ -111,10 +113,11 @@ func (p *pool) settle(next *wakeups) {
 		p.retireIdle()
 	}
 	starved := p.blockedCount > 0 && !p.admitting && !p.wakeSubmitter(next)
-	if p.wantsSearcher() {
+	if p.wantsSearcher() || p.blocking && !p.idle.empty() {
 		p.revoke()
 		p.wakeWorker(next)
 	}
+	p.blocking = false
 	if p.ring != nil {
 		p.ring.setGate(starved || p.workers() > p.most)
 		if p.ring.spent() && !p.wantsSearcher() {
