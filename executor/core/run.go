@@ -113,6 +113,8 @@ func (w *Worker[T, R]) Flush() {
 func (w *Worker[T, R]) flush() {
 	job, err := w.finished, w.err
 	w.finished, w.err = nil, nil
-	w.streak = min(w.streak+1, longestStreak)
+	if !job.origin().strict { // InvokeAll submits in one go, and runs slower if workers stand by
+		w.streak = min(w.streak+1, longestStreak)
+	}
 	w.woke = job.finish(w.outcome, err) || w.woke
 }
