@@ -361,6 +361,14 @@ var futureScenarios = []scenario{
 		sched.Race(func() { _ = g.Go(b.Task); err = g.Wait() }, func() { cancel(nil) })
 		expect(errors.Is(err, executor.ErrCanceled), "Wait gave %v", err)
 	}},
+	{"Group-canceled-late-Go", []c.Variant{v.Fixed}, func(w *world) {
+		w.pool(1, 1, 2)
+		w.start(w.blocker())
+		ctx, cancel := context.WithCancelCause(background)
+		g, b, returned := w.Group(ctx), w.quick(), false
+		sched.Race(func() { _ = g.Go(b.Task) }, func() { cancel(nil); _ = g.Wait(); returned = true })
+		expect(returned, "Wait waits for a canceled task")
+	}},
 	{"InvokeAny", []c.Variant{v.Fixed}, func(w *world) {
 		w.pool(1, 1, 1)
 		a, b, result := w.task(func(context.Context) error { return errTask }), w.quick(), -1
