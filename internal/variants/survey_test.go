@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -121,6 +120,18 @@ func TestAnEndedContextsTaskDoesNotMakeAPoolGrow(t *testing.T) {
 	})
 }
 
+// slowToSpawn returns a pool whose one worker does not start until stop.
+func slowToSpawn(t *testing.T, queue int) (p c.Pool, stop func()) {
+	t.Helper()
+	gate := make(chan struct{})
+	p, err := Fixed.New(c.Config{Core: 1, Max: 1, Queue: queue, Spawn: func(run func()) error {
+		go func() { <-gate; run() }()
+		return nil
+	}})
+	require.NoError(t, err)
+	return p, func() { close(gate); p.ShutdownNow() }
+}
+
 func TestASlowSpawnKeepsNobodyWaitingForAnEndedTask(t *testing.T) {
 	for name, wait := range map[string]func(c.Pool, c.Future){
 		"WaitIdle": func(p c.Pool, _ c.Future) { _ = p.WaitIdle(context.Background()) },
@@ -128,14 +139,9 @@ func TestASlowSpawnKeepsNobodyWaitingForAnEndedTask(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				gate, awake := make(chan struct{}), make(chan struct{})
-				p, err := Fixed.New(c.Config{Core: 1, Max: 1, Spawn: func(run func()) error {
-					go func() { <-gate; run() }()
-					return nil
-				}})
-				require.NoError(t, err)
-				defer p.ShutdownNow()
-				defer close(gate)
+				p, stop := slowToSpawn(t, 0)
+				defer stop()
+				awake := make(chan struct{})
 				ctx, cancel := context.WithCancel(t.Context())
 				future, err := p.Submit(ctx, new(c.Task))
 				require.NoError(t, err)
@@ -260,11 +266,11 @@ func (c *countingContext) Err() error {
 	return c.Context.Err()
 }
 
-func TestASurveyForASleeperLooksAtEachTaskAFewTimes(t *testing.T) {
-	eachVariant(t, eachQueue[:3], func(t *testing.T, p c.Pool, release func()) {
-		defer release()
+func TestOneSurveyServesASleeper(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
 		const n = 500
-		require.NoError(t, p.Reconfigure(func(config *c.Config) { config.Queue = n }))
+		p, stop := slowToSpawn(t, n)
+		defer stop()
 		parent, cancel := context.WithCancel(t.Context())
 		ctx := &countingContext{Context: parent}
 		for range n {
@@ -272,9 +278,10 @@ func TestASurveyForASleeperLooksAtEachTaskAFewTimes(t *testing.T) {
 			require.NoError(t, err)
 		}
 		cancel()
-		go func() { _, _ = p.ExecuteAll(t.Context(), slices.Repeat([]*c.Task{{}}, 2*n)) }()
+		ctx.looks.Store(0)
+		require.NoError(t, p.WaitIdle(t.Context()))
 		synctest.Wait()
-		assert.Less(t, ctx.looks.Load(), int32(10*n))
+		assert.LessOrEqual(t, ctx.looks.Load(), int32(3*n))
 	})
 }
 
