@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -33,7 +32,7 @@ type group[T, R any] struct {
 // Group returns a group whose tasks ctx governs.
 func (x *Executor[T, R]) Group(ctx context.Context) *executor.Group[T] {
 	g := &group[T, R]{over: make(chan struct{})}
-	g.origin = x.own(origin[T, R]{ended: func(job *Job[T, R]) { g.leave(job.State().Err()) }})
+	g.origin = x.own(origin[T, R]{ended: g.ended})
 	g.pending.Store(1)
 	if ctx == nil {
 		ctx = context.Background()
@@ -62,6 +61,7 @@ func (g *group[T, R]) add(task T, wait bool) (err error) {
 		case executor.ErrFull:
 			g.leave(nil)
 		default:
+			g.expireFirst()
 			g.leave(err)
 		}
 	}()
@@ -82,6 +82,20 @@ func (g *group[T, R]) enter() bool {
 	}
 }
 
+func (g *group[T, R]) ended(job *Job[T, R]) {
+	if job.State().Phase() == cell.Failed {
+		g.expireFirst()
+	}
+	g.leave(job.State().Err())
+}
+
+// expireFirst lets the queued tasks of a canceled group fail before a later error does.
+func (g *group[T, R]) expireFirst() {
+	if g.ctx.Err() != nil {
+		g.origin.x.survey()
+	}
+}
+
 func (g *group[T, R]) leave(err error) {
 	if err != nil {
 		g.fail(err)
@@ -92,9 +106,6 @@ func (g *group[T, R]) leave(err error) {
 }
 
 func (g *group[T, R]) fail(err error) {
-	if g.ctx.Err() != nil && !errors.Is(err, executor.ErrCanceled) { // a queued task may have failed first
-		g.origin.x.survey()
-	}
 	g.mu.Lock()
 	if g.err == nil {
 		g.err = err

@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/poolgen/poolgen/executor"
@@ -152,7 +151,7 @@ func outcome(err error) cell.Phase {
 // ended returns the error of a context that has ended, with its cause.
 func ended(ctx context.Context) error {
 	err, cause := ctx.Err(), context.Cause(ctx)
-	if errors.Is(cause, err) {
+	if cause == err { //nolint:errorlint // the cause may be a task's error, whose methods could panic
 		return cause
 	}
 	return fmt.Errorf("%w: %w", err, cause)

@@ -240,7 +240,9 @@ func (p *pool) setAlarm(t Instant) {
 
 func (p *pool) onAlarm() {
 	p.lock()
-	p.alarmAt = Never
+	if p.alarmAt = Never; !p.surveys.owed.Load() { // somebody else has surveyed
+		p.surveys.at = Never
+	}
 	if p.clock.refresh() >= p.trimAt {
 		if p.queued() < p.ring.size/8 {
 			p.typed.sweep()

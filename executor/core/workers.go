@@ -48,7 +48,7 @@ func (p *pool) retire(w *waiter) {
 // nothing until the lock is next released, so the caller can still give it a
 // task. A custom Spawn runs unlocked; reserve is 1 to keep other submitters
 // from counting on this worker meanwhile.
-func (p *pool) addWorker(w *waiter, run func(), reserve int) error {
+func (p *pool) addWorker(w *waiter, run func(), reserve int) (err error) {
 	p.revoke()
 	p.ctl.AddWorker()
 	spawn := p.settings.Spawn
@@ -60,11 +60,12 @@ func (p *pool) addWorker(w *waiter, run func(), reserve int) error {
 
 	p.spawning++
 	p.reserved += reserve
-	var err error = errGoexit
+	err = errGoexit
 	returned := false
 	defer func() {
-		if err != nil { // the queue may be abandoned
-			p.typed.survey()
+		if err != nil {
+			err = fmt.Errorf("executor: starting a worker: %w", err)
+			p.typed.survey() // the queue may be abandoned
 		}
 		p.lock()
 		p.revoke()
@@ -88,9 +89,6 @@ func (p *pool) addWorker(w *waiter, run func(), reserve int) error {
 		})
 	}, func(failure error) { err = failure })
 	returned = true
-	if err != nil {
-		err = fmt.Errorf("executor: starting a worker: %w", err)
-	}
 	return err
 }
 

@@ -3,6 +3,7 @@ package variants
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"runtime"
 	"sync/atomic"
 	"testing"
@@ -158,6 +159,8 @@ func TestASlowSpawnKeepsNobodyWaitingForAnEndedTask(t *testing.T) {
 func TestATaskThatStartsSoonCostsItsContextNothing(t *testing.T) {
 	eachVariant(t, eachQueue, func(t *testing.T, p c.Pool, release func()) {
 		ctx := &watchedContext{Context: context.Background(), done: make(chan struct{})}
+		_, err := p.Submit(ctx, new(c.Task)) // first and bare, since a wrapper would hide its AfterFunc
+		require.NoError(t, err)
 		ref := submitValued(ctx, t, p, new(c.Task))
 		release()
 		runtime.GC()
@@ -325,5 +328,42 @@ func TestAnEndedTaskIsNotAbandonedWithItsQueue(t *testing.T) {
 		require.ErrorIs(t, err, executor.ErrCanceled)
 		_, err = abandoned.Get(t.Context())
 		assert.EqualError(t, err, "executor: task discarded: executor: starting a worker: no more")
+	})
+}
+
+func TestAGroupCallsNoMethodOfATasksError(t *testing.T) {
+	var broken *fs.PathError // its Unwrap panics
+	for _, canceled := range []bool{false, true} {
+		eachVariant(t, []c.Variant{Fixed}, func(t *testing.T, p c.Pool, release func()) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			g := p.Group(ctx)
+			require.NoError(t, g.Go(&c.Task{Do: func(context.Context) (int, error) {
+				if canceled {
+					cancel()
+				}
+				return 0, broken
+			}}))
+			for range 3 {
+				require.NoError(t, g.Go(new(c.Task)))
+			}
+			release()
+			require.Error(t, g.Wait())
+			assert.EqualValues(t, 3, p.Stats().Canceled)
+		})
+	}
+}
+
+func TestAnEarlySurveyDoesNotHastenTheNext(t *testing.T) {
+	eachVariant(t, eachQueue, func(t *testing.T, p c.Pool, release func()) {
+		defer release()
+		submitValued(t.Context(), t, p, new(c.Task))
+		p.Stats()
+		time.Sleep(time.Second)
+		ctx := &watchedContext{Context: context.Background(), done: make(chan struct{})}
+		_, err := p.Submit(ctx, new(c.Task))
+		require.NoError(t, err)
+		synctest.Wait()
+		assert.Zero(t, ctx.made.Load())
 	})
 }
