@@ -55,7 +55,9 @@ func (x *Executor[T, R]) note(job *Job[T, R]) {
 	}
 	if !job.left() { // under the lock, or a pool that has just gone idle could keep it
 		n.jobs = append(n.jobs, job)
-		first = !x.surveys.owed.Load() && !x.surveys.owed.Swap(true)
+		if first = !x.surveys.owed.Load(); first {
+			x.surveys.owed.Store(true)
+		}
 	}
 	many := len(n.jobs) >= mostNotes
 	n.mu.Unlock()

@@ -19,6 +19,10 @@ import (
 	"github.com/poolgen/poolgen/executor"
 )
 
+func until(gate chan struct{}) *c.Task {
+	return &c.Task{Do: func(context.Context) (int, error) { <-gate; return 0, nil }}
+}
+
 // eachVariant runs a check in a bubble, on a pool of one worker that is held until release.
 func eachVariant(t *testing.T, variants []c.Variant, check func(t *testing.T, p c.Pool, release func())) {
 	t.Helper()
@@ -29,7 +33,7 @@ func eachVariant(t *testing.T, variants []c.Variant, check func(t *testing.T, p 
 				require.NoError(t, err)
 				defer p.ShutdownNow()
 				gate := make(chan struct{})
-				require.NoError(t, p.Execute(&c.Task{Do: func(context.Context) (int, error) { <-gate; return 0, nil }}))
+				require.NoError(t, p.Execute(until(gate)))
 				synctest.Wait()
 				check(t, p, func() { close(gate); synctest.Wait() })
 			})

@@ -204,10 +204,6 @@ func kept(refs []weak.Pointer[c.Task]) (n int) {
 	return n
 }
 
-func until(gate chan struct{}) *c.Task {
-	return &c.Task{Do: func(context.Context) (int, error) { <-gate; return 0, nil }}
-}
-
 func TestWaitingTasksKeepFewFinishedOnes(t *testing.T) {
 	for _, interleaved := range []int{1, 20} {
 		eachVariant(t, eachQueue, func(t *testing.T, p c.Pool, release func()) {
