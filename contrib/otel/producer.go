@@ -3,97 +3,125 @@ package otel
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
-	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/sdk/instrumentation"
+	"go.opentelemetry.io/otel/sdk/metric"
 	"go.opentelemetry.io/otel/sdk/metric/metricdata"
 
 	"github.com/poolgen/poolgen/executor"
 )
 
+const scopeName = "github.com/poolgen/poolgen/contrib/otel"
+
 // Producer reads pools at each collection. Give it to a reader with the SDK's
 // metric.WithProducer, because the metric API has no way to observe a histogram.
-// The zero value has no pools.
+// The zero value has no pools, and is cumulative.
 type Producer struct {
-	mu    sync.Mutex
-	since map[executor.Observable]time.Time
+	// Temporality chooses between cumulative and delta points; nil means
+	// cumulative. A reader does not tell its producers what its exporter wants, so
+	// set this to the exporter's Temporality method before any other use. Each
+	// delta is given out once, so a Producer with deltas serves only one reader.
+	Temporality metric.TemporalitySelector
+
+	// No pool is read under mu, since Stats may run a hook that calls the Producer.
+	mu      sync.Mutex
+	sources map[executor.Observable]*source
+	series  map[string]*series // by pool name
 }
 
-// Add starts exporting a pool, under its name, until remove is called.
+// Add exports a pool, under its name, until remove is called. As with any
+// OpenTelemetry instrument, the counts start now.
+//
+// A second pool of one name is an error, which goes to [otel.Handle], and the
+// two pools' figures are added together. Produce does not return that error,
+// because a periodic reader would then drop all of the program's metrics.
 func (p *Producer) Add(pool executor.Observable) (remove func()) {
+	name, start := pool.Name(), time.Now()
+	src, nameTaken := p.attach(&source{pool: pool, latest: read(pool)}, name, start)
+	if nameTaken {
+		otel.Handle(fmt.Errorf("poolgen: more than one pool is named %q, so their metrics are added together; give each its own Name", name))
+	}
+	return func() { p.detach(src, name, read(pool)) }
+}
+
+// attach returns the pool's source, which is src unless the pool is exported already.
+func (p *Producer) attach(src *source, name string, start time.Time) (_ *source, nameTaken bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.since == nil {
-		p.since = map[executor.Observable]time.Time{}
+	if p.sources == nil {
+		p.sources, p.series = map[executor.Observable]*source{}, map[string]*series{}
 	}
-	p.since[pool] = time.Now()
-	return func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(p.since, pool)
+	if existing := p.sources[src.pool]; existing != nil {
+		return existing, false
+	}
+	if p.series[name] == nil {
+		p.series[name] = &series{start: start, collected: start}
+	}
+	p.sources[src.pool] = src
+	src.join(p.series[name])
+	return src, src.series.pools > 1
+}
+
+func (p *Producer) detach(src *source, name string, last reading) {
+	anyDelta := p.temporalities().anyDelta()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.sources[src.pool] != src {
+		return
+	}
+	delete(p.sources, src.pool)
+	src.update(last)
+	src.leave()
+	// With deltas, the series stays until a collection has taken the last of them.
+	if src.series.pools == 0 && !anyDelta {
+		delete(p.series, name)
 	}
 }
 
 // Produce implements the SDK's metric.Producer.
 func (p *Producer) Produce(context.Context) ([]metricdata.ScopeMetrics, error) {
 	p.mu.Lock()
-	pools := maps.Clone(p.since)
+	sources := slices.Collect(maps.Values(p.sources))
 	p.mu.Unlock()
+	readings := make([]reading, len(sources))
+	for i, src := range sources {
+		readings[i] = read(src.pool)
+	}
+	out := collection{temporalities: p.temporalities()}
 
-	var workers, peak, tasks, accepted, ended []metricdata.DataPoint[int64]
-	var queued, running []metricdata.HistogramDataPoint[float64]
-	for pool, since := range pools {
-		s, now, name := pool.Stats(), time.Now(), attribute.String("poolgen.pool.name", pool.Name())
-		point := func(value int64, more ...attribute.KeyValue) metricdata.DataPoint[int64] {
-			return metricdata.DataPoint[int64]{Attributes: attribute.NewSet(append(more, name)...), StartTime: since, Time: now, Value: value}
-		}
-		workers, peak = append(workers, point(int64(s.Workers))), append(peak, point(int64(s.Largest)))
-		tasks = append(tasks,
-			point(int64(s.Active), attribute.String("poolgen.task.state", "active")),
-			point(int64(s.Queued), attribute.String("poolgen.task.state", "queued")))
-		accepted = append(accepted, point(int64(s.Accepted)))
-		for outcome, n := range s.Outcomes() {
-			ended = append(ended, point(int64(n), attribute.String("poolgen.task.outcome", outcome)))
-		}
-		if timings := pool.Timings(); timings.Running.Bounds != nil {
-			queued, running = append(queued, buckets(point(0), timings.Queued)), append(running, buckets(point(0), timings.Running))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for i, src := range sources {
+		if p.sources[src.pool] == src {
+			src.update(readings[i])
 		}
 	}
-
-	var metrics []metricdata.Metrics
-	add := func(name, unit, description string, points int, data metricdata.Aggregation) {
-		if points > 0 {
-			metrics = append(metrics, metricdata.Metrics{Name: "poolgen." + name, Unit: unit, Description: description, Data: data})
+	out.time = time.Now()
+	for _, name := range slices.Sorted(maps.Keys(p.series)) {
+		s := p.series[name]
+		out.add(name, s)
+		s.startInterval(out.time)
+		if s.pools == 0 {
+			delete(p.series, name)
 		}
 	}
-	sum := func(name, unit, description string, monotonic bool, points []metricdata.DataPoint[int64]) {
-		add(name, unit, description, len(points), metricdata.Sum[int64]{Temporality: metricdata.CumulativeTemporality, IsMonotonic: monotonic, DataPoints: points})
-	}
-	histogram := func(name, description string, points []metricdata.HistogramDataPoint[float64]) {
-		add(name, "s", description, len(points), metricdata.Histogram[float64]{Temporality: metricdata.CumulativeTemporality, DataPoints: points})
-	}
-	sum("worker.count", "{worker}", "Workers, idle or not.", false, workers)
-	sum("worker.peak", "{worker}", "The most workers there have been.", false, peak)
-	sum("task.count", "{task}", "Unfinished tasks.", false, tasks)
-	sum("task.accepted", "{task}", "Tasks accepted.", true, accepted)
-	sum("task.ended", "{task}", "Tasks by how they ended.", true, ended)
-	histogram("task.queue.duration", "Time from a task's submission, or due time, to its start.", queued)
-	histogram("task.run.duration", "Time in the handler.", running)
-	return []metricdata.ScopeMetrics{{
-		Scope: instrumentation.Scope{Name: "github.com/poolgen/poolgen/contrib/otel"}, Metrics: metrics,
-	}}, nil
+	return []metricdata.ScopeMetrics{{Scope: instrumentation.Scope{Name: scopeName}, Metrics: out.metrics()}}, nil
 }
 
-func buckets(like metricdata.DataPoint[int64], h executor.Histogram) metricdata.HistogramDataPoint[float64] {
-	bounds := make([]float64, len(h.Bounds))
-	for i, bound := range h.Bounds {
-		bounds[i] = bound.Seconds()
+func (p *Producer) temporalities() temporalities {
+	selector := p.Temporality
+	if selector == nil {
+		selector = metric.DefaultTemporalitySelector
 	}
-	return metricdata.HistogramDataPoint[float64]{
-		Attributes: like.Attributes, StartTime: like.StartTime, Time: like.Time,
-		Bounds: bounds, BucketCounts: h.Counts, Count: h.Count(), Sum: h.Seconds,
+	return temporalities{
+		levels:     selector(metric.InstrumentKindObservableUpDownCounter),
+		counters:   selector(metric.InstrumentKindObservableCounter),
+		histograms: selector(metric.InstrumentKindHistogram),
 	}
 }
