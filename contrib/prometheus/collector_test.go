@@ -56,3 +56,38 @@ func TestScrape(t *testing.T) {
 		require.NoError(t, timed.Close())
 	})
 }
+
+func TestASecondPoolOfOneNameIsRefused(t *testing.T) {
+	first, err := pools.NewCachedPool()
+	require.NoError(t, err)
+	defer first.Close()
+	second, err := pools.NewCachedPool()
+	require.NoError(t, err)
+	defer second.Close()
+
+	registry := prometheus.NewRegistry()
+	require.NoError(t, registry.Register(NewCollector(first)))
+	require.ErrorAs(t, registry.Register(NewCollector(second)), new(prometheus.AlreadyRegisteredError))
+	series, err := testutil.GatherAndCount(registry, "poolgen_tasks_accepted_total")
+	require.NoError(t, err)
+	assert.Equal(t, 1, series)
+}
+
+// The counts are from the pool's creation, so the collector's own would be a false start time.
+func TestEarlierTasksCountAndNoStartTimeIsClaimed(t *testing.T) {
+	pool, err := pools.NewCachedPool(func(c *pools.CachedPoolConfig) { c.Timings = true })
+	require.NoError(t, err)
+	require.NoError(t, pool.Execute(func(context.Context) {}))
+	require.NoError(t, pool.Close())
+
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(NewCollector(pool))
+	request := httptest.NewRequest(http.MethodGet, "/metrics", nil)
+	request.Header.Set("Accept", "application/openmetrics-text")
+	response := httptest.NewRecorder()
+	options := promhttp.HandlerOpts{EnableOpenMetrics: true, EnableOpenMetricsTextCreatedSamples: true}
+	promhttp.HandlerFor(registry, options).ServeHTTP(response, request)
+
+	assert.Contains(t, response.Body.String(), `poolgen_tasks_accepted_total{pool="CachedPool"} 1.0`+"\n")
+	assert.NotContains(t, response.Body.String(), "_created")
+}
