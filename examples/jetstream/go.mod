@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	github.com/nats-io/nats-server/v2 v2.15.3
 	github.com/nats-io/nats.go v1.56.0
-	github.com/poolgen/poolgen v0.0.0 // indirect
+	github.com/poolgen/poolgen v0.0.0
 	github.com/stretchr/testify v1.12.1
 )
 

@@ -18,8 +18,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 )
 
-func startServer(dir string) (*server.Server, error) {
-	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: server.RANDOM_PORT, JetStream: true, StoreDir: dir, NoSigs: true})
+func startServer(dir string, port int) (*server.Server, error) {
+	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: port, JetStream: true, StoreDir: dir, NoSigs: true})
 	if err != nil {
 		return nil, err
 	}
@@ -31,7 +31,8 @@ func startServer(dir string) (*server.Server, error) {
 }
 
 func connect(ctx context.Context, url string, ackWait time.Duration) (jetstream.JetStream, jetstream.Consumer, error) {
-	conn, err := nats.Connect(url)
+	// By default a connection closes for good after its server has been away for two minutes.
+	conn, err := nats.Connect(url, nats.MaxReconnects(-1))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -51,7 +52,7 @@ func publish(ctx context.Context, js jetstream.JetStream, jobs int) (err error) 
 }
 
 func demonstrate(dir string) error {
-	s, err := startServer(dir)
+	s, err := startServer(dir, server.RANDOM_PORT)
 	if err != nil {
 		return err
 	}
@@ -67,7 +68,7 @@ func demonstrate(dir string) error {
 	var wg sync.WaitGroup
 	errs := make([]error, 2)
 	for i := range errs {
-		r := &replica{work: func(_ context.Context, data []byte) error {
+		r := &replica{retryDelay: time.Second, work: func(_ context.Context, data []byte) error {
 			time.Sleep(20 * time.Millisecond)
 			fmt.Printf("replica %d did job %s\n", i, data)
 			return nil
