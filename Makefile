@@ -14,15 +14,15 @@ demo:
 	go run ./examples/dupes
 
 generate:
-	go tool poolgen -schema > pools.schema.json
-	go generate .
-	cd bench && go generate
-	cd examples/jetstream && go generate
+	go generate ./...
 
+# Works in a copy with no generated files, which also proves that the generator builds without them.
 check-generated:
-	go tool poolgen -check ./...
-	cd bench && go tool poolgen -check
-	cd examples/jetstream && go tool poolgen -check
+	set -e; copy=$$(mktemp -d); trap 'rm -rf "$$copy"' EXIT; \
+	cp -R . "$$copy"; cd "$$copy"; \
+	find . \( -name '*_gen.go' -o -name '*_gen_test.go' -o -name pools.schema.json \) -delete; \
+	go generate ./...; \
+	diff -ru -x .git -x bin "$(CURDIR)" .
 
 # The second run is without the race detector, whose slowness hides some interleavings.
 test:

@@ -53,6 +53,7 @@ func TestInstall(t *testing.T) {
 		for suffix, content := range map[string][]byte{".zip": archive.Bytes(), ".mod": goMod, ".info": []byte(`{"Version":"` + version + `"}`)} {
 			write(t, filepath.Join(proxy, module, "@v", version+suffix), content)
 		}
+		write(t, filepath.Join(proxy, module, "@v", "list"), []byte(version))
 		adopt(t, "GOPROXY="+fileURL(proxy)+","+cache)
 	})
 
@@ -73,24 +74,12 @@ func adopt(t *testing.T, env ...string) {
 	env = append(env, "GOMODCACHE="+t.TempDir(), "GOFLAGS=-modcacherw -trimpath", "GOSUMDB=off")
 	goTool := func(args string) string { return run(t, dir, env, strings.Fields("go "+args)...) }
 	goTool("mod init example.com/app")
-	goTool("get -tool " + module + "/cmd/poolgen@" + version)
+	goTool("get " + module)
+	goTool("build " + module + "/pools")
+	goTool("get -tool " + module + "/cmd/poolgen")
 	assert.Contains(t, goTool("tool poolgen -version"), version)
 
-	write(t, filepath.Join(dir, "pools.yaml"), []byte("pools: [{name: Squarer, kind: fixed, handler: square, workers: 2, queue: 8, conformance: true}]"))
-	write(t, filepath.Join(dir, "main.go"), []byte(`package main
-
-import ("context"; "fmt")
-
-//go:generate go tool poolgen
-
-func square(n int) int { return n * n }
-
-func main() {
-	p, _ := NewSquarer()
-	defer p.Close()
-	fmt.Println(p.InvokeAny(context.Background(), []int{7}))
-}
-`))
+	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/newcomer")))
 	goTool("generate ./...")
 	assert.Equal(t, "49 <nil>", goTool("run ."))
 	goTool("mod tidy")
