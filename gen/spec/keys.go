@@ -63,7 +63,7 @@ var keys = []key{
 		value: oneOf([]string{"standard", "eager"}, func(p *Pool, i int) { p.Eager = i == 1 })},
 	{name: "keep_alive", doc: "How long a worker above core stays idle, as a Go duration. The default is 60s.",
 		value: value{readKeepAlive, object{"anyOf": []object{
-			{"type": "string", "pattern": `^(0|([0-9]+(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+)$`}, {"const": 0},
+			{"type": "string", "pattern": `^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$`}, {"const": 0},
 		}}}},
 	{name: "core_timeout", doc: "Whether core workers expire too.",
 		value: boolean(func(p *Pool) *bool { return &p.CoreTimeout })},
@@ -115,9 +115,12 @@ func oneOf(choices []string, set func(*Pool, int)) value {
 	}, object{"enum": choices}}
 }
 
+// booleans has each word for false before its word for true.
+var booleans = []string{"false", "true", "no", "yes", "off", "on"}
+
 func boolean(field func(*Pool) *bool) value {
 	return value{func(p *Pool, text string) error {
-		i := indexOf(text, []string{"false", "true", "no", "yes", "off", "on"})
+		i := indexOf(text, booleans)
 		if i < 0 {
 			return errors.New("is not true or false")
 		}
@@ -130,10 +133,11 @@ func boolean(field func(*Pool) *bool) value {
 const maxName = 100
 
 func goName(maxParts int, field func(*Pool) *string) value {
-	const identifier = `[\p{L}_][\p{L}\p{Nd}_]*`
+	// The patterns that JSON Schema recommends cannot name Unicode's letters, so this one takes all that is not ASCII.
+	const identifier = `([A-Za-z_]|[^ -~])([A-Za-z0-9_]|[^ -~])*`
 	pattern, wanted := "^"+identifier+"$", "a Go identifier"
 	if maxParts == 2 {
-		pattern, wanted = "^"+identifier+`(\.`+identifier+")?$", "the name of a function, or Type.method"
+		pattern, wanted = "^"+identifier+`([.]`+identifier+")?$", "the name of a function, or Type.method"
 	}
 	return value{func(p *Pool, text string) error {
 		parts := strings.Split(text, ".")

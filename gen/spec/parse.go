@@ -34,6 +34,7 @@ func (r *parser) entries(root *yaml.Node) []*yaml.Node {
 		for _, p := range r.pairs(root) {
 			if fold(p.key.Value) == "pools" {
 				list = p.value
+				r.checkTag(list)
 			} else if !strings.HasPrefix(p.key.Value, "x-") && !holdsAnchor(p.value) {
 				r.fault(p.key, "unknown key %q; did you mean pools?", clip(p.key.Value))
 			}
@@ -111,6 +112,11 @@ func (r *parser) set(p *Pool, given pair) {
 	}
 	k, text := keys[i], strings.TrimSpace(given.value.Value)
 	p.at[k.name] = r.position(given.value)
+	before := len(r.faults)
+	r.checkTag(given.value)
+	if len(r.faults) > before {
+		return
+	}
 	if given.value.Kind != yaml.ScalarNode {
 		r.fault(given.value, "%s must be one value, not a list or a mapping", k.name)
 	} else if isNull(given.value) || text == "" {

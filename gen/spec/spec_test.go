@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -44,10 +45,51 @@ func TestRefusals(t *testing.T) {
 		pool + "queue: 0, order: o}":        "order has nothing to sort",
 		pool + "whenFull: a, when_full: b}": `"when_full" is given twice`,
 
+		"%YAML 2.0\n---\npools: []":     "a spec needs no line that starts with %",
+		"%FOO\n---\npools: []":          "a spec needs no line that starts with %",
+		"%YAML 1.2\npools: []":          "line that starts with %",
+		"%YAML 1.2\n{pools: []}":        "needs a line of --- after it",
+		"pools: *missing":               "*name needs &name above it",
+		pool + "queue: !env 4}":         `p:2:45: unknown tag "!env"`,
+		pool + "queue: !e!nv 4}":        "a spec needs no tags",
+		pool + "queue: !!binary 4}":     `unknown tag "!!binary"`,
+		pool + "queue: !!bool 4}":       "the tag !!bool does not fit",
+		pool + "workers: !!int cpus}":   "the tag !!int does not fit",
+		pool + "!key queue: 4}":         `unknown tag "!key"`,
+		pool + "<<: !base {queue: 4}}":  `unknown tag "!base"`,
+		pool + "<<: !all [{queue: 4}]}": `unknown tag "!all"`,
+		"!spec {pools: []}":             `unknown tag "!spec"`,
+		"pools: !include []":            `unknown tag "!include"`,
+		"pools: !!null [{}]":            "the tag !!null does not fit",
+		"pools: [!pool {name: A}]":      `unknown tag "!pool"`,
+
+		pool + "<<: {queue: 1}, <<: {workers: 1}}": "<< is given twice, first on line 2",
+
 		"pools: [" + strings.Repeat("{},", MaxPools+1) + "]": "1001 pools; the limit is 1000",
 	} {
 		_, faults := Parse("p", []byte(spec))
 		assert.ErrorContains(t, faults.Err(), want, clip(spec))
+	}
+}
+
+func TestDirectivesAndStandardTags(t *testing.T) {
+	const spec = "---\nx-other: !theirs 1\npools: !!seq [!!map {name: !!str A, kind: fixed, handler: h, queue: !!int 4, core_timeout: !!bool yes}]"
+	for _, start := range []string{"", "%YAML 1.1\n", "%YAML 1.2\n", "\ufeff%YAML 1.2\r\n", "# Pools.\n%YAML  1.2 # current\n"} {
+		pools, faults := Parse("p", []byte(start+spec))
+		require.NoError(t, faults.Err(), start)
+		assert.Equal(t, 4, pools[0].Queue.N)
+		assert.True(t, pools[0].CoreTimeout)
+	}
+}
+
+// JSON Schema recommends only characters, classes, quantifiers, anchors, plain groups and alternatives.
+func TestTheSchemaKeepsToPortablePatterns(t *testing.T) {
+	text, err := Schema()
+	require.NoError(t, err)
+	patterns := regexp.MustCompile(`"pattern": .*`).FindAllString(string(text), -1)
+	require.NotEmpty(t, patterns)
+	for _, pattern := range patterns {
+		assert.NotRegexp(t, `\\|\(\?|\[:`, pattern)
 	}
 }
 
@@ -70,7 +112,7 @@ func TestTheSchemaAcceptsWhatTheParserDoes(t *testing.T) {
 	schema, err := jsonschema.NewCompiler().Compile("../../pools.schema.json")
 	require.NoError(t, err)
 
-	values := []string{`0`, `1`, `-1`, `1.5`, `536870911`, `536870912`, `2147483647`, `true`, `null`, `[]`, `"1h30m"`, `"-1s"`, `"a.b"`, `"a.b.c"`, `"a b"`}
+	values := []string{`0`, `1`, `-1`, `1.5`, `536870911`, `536870912`, `2147483647`, `true`, `null`, `[]`, `"1h30m"`, `"-1s"`, `"a.b"`, `"a.b.c"`, `"a b"`, `"Größe"`, `"1a"`}
 	for _, word := range append(append([]string{"cpus", "unbounded", "standard", "eager"}, kinds...), policies...) {
 		values = append(values, `"`+word+`"`)
 	}
