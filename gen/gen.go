@@ -33,7 +33,7 @@ func Plan(dir string) ([]Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	return compare(dir, pkg.generated, files), nil
+	return compare(dir, pkg.generated, files)
 }
 
 // generate returns each output file's content by name.

@@ -2,12 +2,14 @@ package gen
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"go/ast"
 	"go/build"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -71,6 +73,10 @@ func (pkg *userPackage) parse(dir string) (tests []*ast.File, err error) {
 			continue
 		}
 		content, err := os.ReadFile(filepath.Join(dir, name))
+		if errors.Is(err, fs.ErrNotExist) { // another run has removed it
+			delete(pkg.otherFiles, strings.ToLower(name))
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}

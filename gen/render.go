@@ -119,7 +119,7 @@ func newEmitter(pkg *userPackage, p *pool, taken namespace) *emitter {
 
 func (e *emitter) emit(body func(*emitter)) ([]byte, error) {
 	body(e)
-	content := bytes.NewBufferString(header + "\n\n")
+	content := bytes.NewBufferString(marker + "\n\n")
 	if e.constraint != nil {
 		content.WriteString("//go:build " + e.constraint.String() + "\n\n")
 	}
