@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"go/format"
 	"go/types"
 	"path"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
+	"golang.org/x/tools/imports"
 )
 
 const (
@@ -105,12 +105,11 @@ func render(pkg *userPackage, pools []*pool) (map[string][]byte, error) {
 // emitter writes one file.
 type emitter struct {
 	*pool
-	pkg          *userPackage
-	taken        namespace
-	out          *jen.File
-	imports      map[string]bool // paths
-	literalTypes bool            // a struct or interface type is spelled out
-	usedHere     namespace       // the names that they are imported under
+	pkg      *userPackage
+	taken    namespace
+	out      *jen.File
+	imports  map[string]bool // paths
+	usedHere namespace       // the names that they are imported under
 }
 
 func newEmitter(pkg *userPackage, p *pool, taken namespace) *emitter {
@@ -123,13 +122,12 @@ func (e *emitter) emit(body func(*emitter)) ([]byte, error) {
 	if e.constraint != nil {
 		content.WriteString("//go:build " + e.constraint.String() + "\n\n")
 	}
-	if err := e.out.Render(content); err != nil {
+	e.out.NoFormat = true
+	err := e.out.Render(content)
+	if err != nil {
 		return nil, fmt.Errorf("generating %s: %w", e.file, err)
 	}
-	if e.literalTypes { // gofmt spreads one over lines, and aligns those only on a second pass
-		return format.Source(content.Bytes())
-	}
-	return content.Bytes(), nil
+	return imports.Process(e.file, content.Bytes(), &imports.Options{FormatOnly: true, Comments: true, TabIndent: true, TabWidth: 8})
 }
 
 // use imports a package under its own name if that is free.
@@ -169,7 +167,6 @@ func (e *emitter) typeOf(t types.Type) *jen.Statement {
 		e.use(from.Path(), from.Name())
 		return mark + from.Path() + mark
 	}), mark)
-	e.literalTypes = e.literalTypes || strings.Contains(t.String(), "{")
 	code := jen.Id(parts[0])
 	for i := 1; i < len(parts); i += 2 {
 		code.Qual(parts[i], strings.TrimPrefix(parts[i+1], ".")) // the name, and the text up to the next package
