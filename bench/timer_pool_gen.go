@@ -5,12 +5,13 @@ package main
 import (
 	"cmp"
 	"context"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"math/bits"
 	"slices"
 	"time"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // timerPool is a pool that runs tasks at once, after a delay or periodically.

@@ -4,12 +4,13 @@ package pools
 
 import (
 	"context"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // ElasticPool is a pool that starts core workers, then fills its queue, then

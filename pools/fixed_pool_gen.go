@@ -4,12 +4,13 @@ package pools
 
 import (
 	"context"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // FixedPool is a pool with a fixed number of workers. It calls run for each

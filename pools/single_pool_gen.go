@@ -4,12 +4,13 @@ package pools
 
 import (
 	"context"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // SinglePool is a pool that runs one task at a time. It calls run for each

@@ -5,12 +5,13 @@ package main
 import (
 	"context"
 	"errors"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // walker is a pool with a fixed number of workers. It calls crawl.visit for

@@ -5,13 +5,14 @@ package main
 import (
 	"context"
 	"errors"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"runtime"
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // hasher is a pool with a fixed number of workers. It calls index.hash for each

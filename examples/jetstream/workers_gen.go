@@ -5,13 +5,14 @@ package main
 import (
 	"context"
 	"errors"
-	"github.com/nats-io/nats.go/jetstream"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // workers is a pool with a fixed number of workers. It calls replica.process

@@ -6,12 +6,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"math/bits"
 	"slices"
 	"time"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // deliveries is a pool that runs tasks at once, after a delay or periodically.

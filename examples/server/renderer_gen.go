@@ -5,12 +5,13 @@ package main
 import (
 	"context"
 	"errors"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // renderer is a pool that starts core workers, then fills its queue, then grows

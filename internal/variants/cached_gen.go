@@ -5,13 +5,14 @@ package variants
 import (
 	"context"
 	"errors"
-	"github.com/poolgen/poolgen/conformance"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/conformance"
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // cached is a pool that reuses an idle worker or starts one, and keeps no task

@@ -4,12 +4,13 @@ package variants
 
 import (
 	"context"
-	"github.com/poolgen/poolgen/conformance"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/conformance"
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // eagerByRank is a pool that grows to max workers, then fills its queue. It

@@ -4,12 +4,13 @@ package variants
 
 import (
 	"context"
-	"github.com/poolgen/poolgen/conformance"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/conformance"
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // elasticByRank is a pool that starts core workers, then fills its queue, then

@@ -4,12 +4,13 @@ package variants
 
 import (
 	"context"
-	"github.com/poolgen/poolgen/conformance"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/conformance"
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // fixedByRank is a pool with a fixed number of workers. It calls full for each

@@ -5,13 +5,14 @@ package variants
 import (
 	"cmp"
 	"context"
-	"github.com/poolgen/poolgen/conformance"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"math/bits"
 	"slices"
 	"time"
+
+	"github.com/poolgen/poolgen/conformance"
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // scheduled is a pool that runs tasks at once, after a delay or periodically.

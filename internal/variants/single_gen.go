@@ -4,13 +4,14 @@ package variants
 
 import (
 	"context"
-	"github.com/poolgen/poolgen/conformance"
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
 	"iter"
 	"sync/atomic"
 	"time"
 	"unsafe"
+
+	"github.com/poolgen/poolgen/conformance"
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/core"
 )
 
 // single is a pool that runs one task at a time. It calls valueAndError for
