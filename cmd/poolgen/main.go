@@ -95,8 +95,15 @@ func generate(patterns []string, check bool) error {
 	for _, change := range changes {
 		if check {
 			fmt.Printf("%s", diff.Diff(change.Path, change.Old, change.Path, change.New))
-		} else if err := change.Apply(); err != nil {
+			continue
+		}
+		err := change.Apply()
+		if err != nil {
 			return err
+		}
+		// Go generate lists the files before it runs anything, and fails if one that it has yet to read is gone.
+		if change.New == nil && os.Getenv("GOFILE") != "" {
+			log.Printf("poolgen: removed %s, which the spec no longer asks for; if go generate now misses it, run go generate again", change.Path)
 		}
 	}
 	if check && changes != nil {
