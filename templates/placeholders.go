@@ -34,15 +34,14 @@ func New(config core.Config[Task]) (*Pool, error) {
 	return p, p.start(config)
 }
 
-const (
-	kind       = core.Fixed
-	refusesNil = false
-)
+const kind = core.Fixed
 
 func (*Pool) handle(_ context.Context, task Task) (Result, error) { return task, nil }
 
-func isNil(Task) bool { return false }
+func (*Pool) refusesNil() bool { return false }
 
-func order(a, b Task) int { return cmp.Compare(a, b) }
+func (*Pool) isNil(Task) bool { return false }
 
-var _ = order // only the priority queue calls it
+func (*Pool) order(a, b Task) int { return cmp.Compare(a, b) }
+
+var _ = (*Pool).order // only the priority queue calls it

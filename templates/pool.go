@@ -11,7 +11,7 @@ import (
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *Pool) Execute(task Task) error {
-	if isNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -23,7 +23,7 @@ func (p *Pool) Execute(task Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *Pool) TryExecute(task Task) error {
-	if isNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {

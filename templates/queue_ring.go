@@ -32,7 +32,7 @@ type slot struct {
 	task Task
 }
 
-func (q *queue) init(*core.Executor[Task, Result]) { q.replace(0, false, nil) }
+func (q *queue) init(*Pool) { q.replace(0, false, nil) }
 
 func (q *queue) Ends() *core.Cursors { return &q.ends }
 func (q *queue) Len() int            { return q.ends.Len() }

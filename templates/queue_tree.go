@@ -15,7 +15,7 @@ const width = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(entry{}.Task))
 // newcomer is compared, before anything moves, so an order function that fails
 // harms no other task. Nodes are not merged: a sparse tree is rebuilt.
 type queue struct {
-	x     *core.Executor[Task, Result]
+	pool  *Pool
 	size  int
 	root  *node
 	nodes []*node // a job's place is its leaf's index, plus one
@@ -37,8 +37,8 @@ type link struct {
 	child *node
 }
 
-func (q *queue) init(x *core.Executor[Task, Result]) {
-	*q = queue{x: x}
+func (q *queue) init(p *Pool) {
+	*q = queue{pool: p}
 	q.root = q.newNode(false)
 }
 
@@ -111,10 +111,10 @@ func (q *queue) find(task Task) (n *node, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && order(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && order(task, n.tasks[i-1]) < 0 {
+		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -207,7 +207,7 @@ func (q *queue) remove(n *node, i int) {
 }
 
 func (q *queue) Push(e entry) error {
-	return q.x.Ordering(func() {
+	return q.pool.x.Ordering(func() {
 		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
@@ -234,9 +234,9 @@ func (q *queue) Unlink(j *job) bool {
 }
 
 func (q *queue) Displace(e entry) (victim entry, found bool, err error) {
-	err = q.x.Ordering(func() {
+	err = q.pool.x.Ordering(func() {
 		last := q.last()
-		if q.size == 0 || order(e.Task, last.tasks[last.end-1]) > 0 {
+		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
 		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
@@ -276,7 +276,7 @@ func (q *queue) Extract(match func(entry) bool) (matched []entry) {
 			e.Job.State().Place = 0
 		}
 	}
-	q.init(q.x)
+	q.init(q.pool)
 	for _, e := range kept {
 		q.addLast(e)
 	}

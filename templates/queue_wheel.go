@@ -44,7 +44,7 @@ type bucket struct {
 	earliest    core.Instant // may be stale after a cancel, but never too late
 }
 
-func (q *queue) init(x *core.Executor[Task, Result]) { q.clock = x.Clock() }
+func (q *queue) init(p *Pool) { q.clock = p.x.Clock() }
 
 func (q *queue) Len() int       { return q.size }
 func (q *queue) Immediate() int { return q.immediate }

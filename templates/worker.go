@@ -9,10 +9,10 @@ type (
 )
 
 func (p *Pool) start(config core.Config[Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[Task, Result]{Kind: kind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if refusesNil {
-		parts.IsNil = isNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
