@@ -18,8 +18,6 @@ type queue struct {
 	ends core.Cursors
 }
 
-const slotsPerLine = 1 + 63/int(unsafe.Sizeof(slot{}))
-
 type ring struct {
 	slots []slot
 	jobs  []*job // beside slots; nil until a task has one
@@ -45,6 +43,7 @@ func (r *ring) vacant(i uint) bool { return singleConsumer || r.slots[i].tag.Loa
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *ring) fetch(at core.Cursor) {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
 	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}

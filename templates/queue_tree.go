@@ -2,14 +2,10 @@
 
 package templates
 
-import (
-	"unsafe"
+import "github.com/poolgen/poolgen/executor/core"
 
-	"github.com/poolgen/poolgen/executor/core"
-)
-
-// width is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const width = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(entry{}.Task)))
+// width is how many tasks fit in a node.
+const width = core.MinWidth + core.NodeBytes/16
 
 // queue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
