@@ -95,7 +95,7 @@ func (e *emitter) duration(d time.Duration) jen.Code {
 
 func (e *emitter) writeConfig() {
 	e.comment(e.configName() + " configures [" + e.Name + "]. Hooks run with no lock held, and may call the pool.")
-	e.out.Type().Id(e.configName()).StructFunc(func(g *jen.Group) {
+	e.out.Type().Add(e.declare("Config")).StructFunc(func(g *jen.Group) {
 		for _, f := range e.fields() {
 			for _, line := range wrap(f.name + " " + f.doc) {
 				g.Comment(line)
@@ -116,5 +116,5 @@ func (e *emitter) writeConversions() {
 	}
 	all := func() *jen.Statement { return jen.Id("all").Add(e.qual(corePath, "Config")).Types(e.task()) }
 	e.out.Line().Func().Params(jen.Id("c").Op("*").Add(e.id("Config"))).Id("toCore").Params().Params(all()).BlockFunc(copies("all", "c"))
-	e.out.Line().Func().Add(e.id("configFromCore")).Params(all()).Params(jen.Id("c").Add(e.id("Config"))).BlockFunc(copies("c", "all"))
+	e.out.Line().Func().Add(e.declare("configFromCore")).Params(all()).Params(jen.Id("c").Add(e.id("Config"))).BlockFunc(copies("c", "all"))
 }

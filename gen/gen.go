@@ -67,7 +67,8 @@ func FindSpec(dir string) (string, error) {
 }
 
 func readSpec(dir string) (file string, data []byte, err error) {
-	if file, err = FindSpec(dir); err != nil {
+	file, err = FindSpec(dir)
+	if err != nil {
 		return "", nil, err
 	}
 	f, err := os.Open(file)

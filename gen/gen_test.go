@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,6 +26,12 @@ type T struct{ N int }
 func (*T) m(context.Context, T) (string, error) { return "", nil }
 func h(T)                                      {}
 func o(a, b T) int                             { return 0 }
+
+type G[K comparable, V any] struct{}
+
+func (G[K, V]) m([]K) (v V)     { return v }
+func (*G[K, V]) o(a, b []K) int { return 0 }
+func g[E any](E)                {}
 `
 
 func newPackage(tb testing.TB) string {
@@ -35,29 +42,53 @@ func newPackage(tb testing.TB) string {
 	return dir
 }
 
+// outputImports loads all that generated files import.
+func outputImports(tb testing.TB) importer {
+	tb.Helper()
+	var needed ast.File
+	for _, path := range []string{
+		"cmp", "context", "errors", "iter", "math/bits", "reflect", "runtime", "slices", "sync/atomic", "testing", "time", executorPath, corePath, conformancePath,
+	} {
+		needed.Imports = append(needed.Imports, &ast.ImportSpec{Path: &ast.BasicLit{Value: strconv.Quote(path)}})
+	}
+	imports, err := loadImports(".", token.NewFileSet(), host, []*ast.File{&needed})
+	require.NoError(tb, err)
+	return imports
+}
+
+func requireTypeChecks(t *testing.T, imports importer, outputs map[string][]byte) {
+	t.Helper()
+	fset := token.NewFileSet()
+	outputs["app.go"] = []byte(source)
+	var files []*ast.File
+	for name, content := range outputs {
+		file, err := parser.ParseFile(fset, name, content, parser.SkipObjectResolution)
+		require.NoError(t, err)
+		files = append(files, file)
+	}
+	_, err := (&types.Config{Importer: imports}).Check("app", fset, files, nil)
+	require.NoError(t, err)
+}
+
 // Any spec gives faults, or code that type-checks.
 func FuzzSpecToSource(f *testing.F) {
 	for _, seed := range []string{
 		"pools: [{name: A, kind: fixed, handler: h, order: o, workers: cpus, queue: 3, conformance: true}]",
 		"pools: [{name: a, kind: elastic, handler: T.m, admission: eager, queue: unbounded, keep_alive: 1.5ms}, {name: aQueue, kind: single, handler: h}]",
 		"x: &x {kind: scheduled, handler: h, when_full: discard}\npools:\n- {<<: *x, name: B}\n- {name: C, kind: cached, handler: T.m, max: 2}",
+		"pools: [{name: A, kind: fixed, handler: G.m, order: G.o, conformance: true}, {name: K, kind: scheduled, handler: G.m}]",
+		"pools: [{name: E, kind: single, handler: g}, {name: reflect, kind: cached, handler: g}, {name: unsafe, kind: scheduled, handler: g}]",
 		"pools: [{name: \"A\\n*/\", kind: cached, handler: h}]",
 	} {
 		f.Add(seed)
 	}
 	for _, name := range []string{"p", "c", "w", "q", "all", "config", "core", "queue", "options", "err", "time", "executor", "task", "ctx", "receiver", "t", "testing", "世界"} {
 		f.Add("pools: [{name: " + name + ", kind: elastic, handler: T.m, order: o, conformance: true}]")
+		f.Add("pools: [{name: " + name + ", kind: elastic, handler: G.m, order: G.o, conformance: true}]")
 	}
 	pkg, err := loadPackage(newPackage(f))
 	require.NoError(f, err)
-	var needed ast.File
-	for _, path := range []string{
-		"cmp", "context", "errors", "iter", "math/bits", "runtime", "slices", "sync/atomic", "testing", "time", executorPath, corePath, conformancePath,
-	} {
-		needed.Imports = append(needed.Imports, &ast.ImportSpec{Path: &ast.BasicLit{Value: strconv.Quote(path)}})
-	}
-	imports, err := loadImports(".", []*ast.File{&needed})
-	require.NoError(f, err)
+	imports := outputImports(f)
 
 	f.Fuzz(func(t *testing.T, text string) {
 		specs, faults := spec.Parse("pools.yaml", []byte(text))
@@ -66,16 +97,7 @@ func FuzzSpecToSource(f *testing.F) {
 			require.ErrorAs(t, err, new(spec.Faults))
 			return
 		}
-		fset := token.NewFileSet()
-		outputs["app.go"] = []byte(source)
-		var files []*ast.File
-		for name, content := range outputs {
-			file, err := parser.ParseFile(fset, name, content, parser.SkipObjectResolution)
-			require.NoError(t, err)
-			files = append(files, file)
-		}
-		_, err = (&types.Config{Importer: imports}).Check("app", fset, files, nil)
-		require.NoError(t, err)
+		requireTypeChecks(t, imports, outputs)
 	})
 }
 
@@ -94,4 +116,10 @@ func BenchmarkPlan(b *testing.B) {
 			}
 		})
 	}
+}
+
+func TestOldestGoIsThatOfGoMod(t *testing.T) {
+	text, err := os.ReadFile("../go.mod")
+	require.NoError(t, err)
+	require.Contains(t, string(text), "\ngo "+strings.TrimPrefix(oldestGo, "go")+".")
 }

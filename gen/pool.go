@@ -18,6 +18,8 @@ func (e *emitter) writePool() {
 	e.writeTemplates()
 	e.writeConversions()
 	e.writeCalls()
+	e.writeNilChecks()
+	e.writeAliases()
 }
 
 func (e *emitter) task() *jen.Statement    { return e.typeOf(e.handler.task) }
@@ -34,9 +36,12 @@ func local(name string, uses ...string) string {
 
 func (e *emitter) writeType() {
 	e.comment(e.describe())
-	e.out.Type().Id(e.Name).StructFunc(func(g *jen.Group) {
+	e.out.Type().Add(e.declare("Pool")).StructFunc(func(g *jen.Group) {
 		if e.handler.receiver != nil {
-			g.Id("receiver").Add(e.typeOf(e.handler.receiver))
+			g.Id("receiver").Add(e.typeOf(e.handler.receiver.spelling()))
+		}
+		if e.handler.taskNil == nilableAtRunTime {
+			g.Id("nilable").Bool().Comment("the task type has a nil to refuse")
 		}
 		g.Id("queue").Add(e.id("queue"))
 		g.Id("x").Add(e.qual(corePath, "Executor")).Types(e.task(), e.result())
@@ -46,12 +51,10 @@ func (e *emitter) writeType() {
 func (e *emitter) writeConstructor() {
 	name := func(wanted string) *jen.Statement { return jen.Id(local(wanted, e.Name)) }
 	var params, body []jen.Code
-	if receiver := e.handler.receiver; receiver != nil {
-		params = append(params, name("receiver").Add(e.typeOf(receiver)))
-		if refusesNil(receiver) {
-			body = append(body, jen.If(name("receiver").Op("==").Nil()).Block(
-				jen.Return(jen.Nil(), e.qual("errors", "New").Call(jen.Lit("executor: nil receiver for "+e.Handler)))))
-		}
+	receiver := name(e.receiverParameter())
+	if e.handler.receiver != nil {
+		params = append(params, jen.Add(receiver, e.typeOf(e.handler.receiver.spelling())))
+		body = append(body, e.refuseNilReceiver(receiver))
 	}
 	var defaults []jen.Code
 	for _, f := range e.fields() {
@@ -69,16 +72,45 @@ func (e *emitter) writeConstructor() {
 			jen.If(name("option").Op("!=").Nil()).Block(name("option").Call(jen.Op("&").Add(name("config"))))),
 		name("p").Op(":=").New(e.id("Pool")))
 	if e.handler.receiver != nil {
-		body = append(body, name("p").Dot("receiver").Op("=").Add(name("receiver")))
+		body = append(body, name("p").Dot("receiver").Op("=").Add(receiver))
+	}
+	if e.handler.taskNil == nilableAtRunTime {
+		kind := e.qual("reflect", "TypeFor").Types(e.typeInBody("Task")).Call().Dot("Kind").Call()
+		body = append(body, e.ifNilable(kind, name("p").Dot("nilable").Op("=").True()))
 	}
 	body = append(body,
-		jen.If(name("err").Op(":=").Add(name("p")).Dot("start").Call(name("config").Dot("toCore").Call()), name("err").Op("!=").Nil()).
-			Block(jen.Return(jen.Nil(), name("err"))),
+		name("err").Op(":=").Add(name("p")).Dot("start").Call(name("config").Dot("toCore").Call()),
+		jen.If(name("err").Op("!=").Nil()).Block(jen.Return(jen.Nil(), name("err"))),
 		jen.Return(name("p"), jen.Nil()))
 
 	e.comment(e.names["New"] + " returns a running pool, which starts workers as tasks come. Each option edits a config " +
 		"that arrives filled from the spec. Shut the pool down to release its workers.")
-	e.out.Func().Add(e.id("New")).Params(params...).Params(jen.Op("*").Add(e.id("Pool")), jen.Error()).Block(body...)
+	e.out.Func().Add(e.declare("New")).Params(params...).Params(jen.Op("*").Add(e.id("Pool")), jen.Error()).Block(body...)
+}
+
+// receiverParameter returns the constructor's name for the receiver: the method's
+// own if that is one letter, which can hide nothing that the constructor uses.
+func (p *pool) receiverParameter() string {
+	r := p.handler.receiver
+	if r == nil || len(r.name) != 1 || !unicode.IsLower(rune(r.name[0])) || r.name == "p" {
+		return "receiver"
+	}
+	return r.name
+}
+
+func (e *emitter) refuseNilReceiver(receiver jen.Code) jen.Code {
+	refuseIf := func(isNil jen.Code) jen.Code {
+		return jen.If(isNil).Block(jen.Return(jen.Nil(), e.qual("errors", "New").Call(jen.Lit("executor: nil receiver for "+e.Handler))))
+	}
+	switch e.handler.receiver.nilness() {
+	case nilable:
+		return refuseIf(jen.Add(receiver).Op("==").Nil())
+	case nilableAtRunTime:
+		value := e.qual("reflect", "ValueOf").Call(jen.Op("&").Add(receiver)).Dot("Elem").Call()
+		return e.ifNilable(jen.Add(value).Dot("Kind").Call(), refuseIf(jen.Add(value).Dot("IsNil").Call()))
+	default:
+		return jen.Null()
+	}
 }
 
 // lines is a composite literal's body with an element on each line.
@@ -86,49 +118,15 @@ func lines(elements []jen.Code) *jen.Statement {
 	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, elements...)
 }
 
-// writeCalls writes the only code that touches the user's functions.
-func (e *emitter) writeCalls() {
-	h := e.handler
-	name := func(wanted string) *jen.Statement { return jen.Id(local(wanted, h.name, e.Order)) }
-
-	call := jen.Id(h.name)
-	if h.receiver != nil {
-		call = name("p").Dot("receiver").Dot(h.name)
+// writeAliases writes the placeholders that are only other names for something.
+func (e *emitter) writeAliases() {
+	for _, placeholder := range []string{"Task", "Result"} {
+		if e.needsAlias(placeholder) {
+			e.out.Line().Type().Add(e.declare(placeholder)).Op("=").Add(e.typeOf(e.userType(placeholder)))
+		}
 	}
-	if h.context {
-		call.Call(name("ctx"), name("task"))
-	} else {
-		call.Call(name("task"))
-	}
-	var body []jen.Code
-	switch none := jen.Struct().Values(); {
-	case h.result != nil && h.fails:
-		body = append(body, jen.Return(call))
-	case h.result != nil:
-		body = append(body, jen.Return(call, jen.Nil()))
-	case h.fails:
-		body = append(body, jen.Return(none, call))
-	default:
-		body = append(body, call, jen.Return(none, jen.Nil()))
-	}
-	e.out.Line().Func().Params(name("p").Op("*").Add(e.id("Pool"))).Id("handle").
-		Params(name("ctx").Add(e.context()), name("task").Add(e.task())).Params(e.result(), jen.Error()).Block(body...)
-
-	isNil := jen.False()
-	if refusesNil(h.task) {
-		isNil = jen.Id("task").Op("==").Nil()
-	}
-	e.out.Line().Func().Add(e.id("isNil")).Params(jen.Id("task").Add(e.task())).Bool().Block(jen.Return(isNil))
-
-	if e.Order != "" {
-		e.out.Line().Func().Add(e.id("order")).Params(jen.List(name("a"), name("b")).Add(e.task())).Int().
-			Block(jen.Return(jen.Id(e.Order).Call(name("a"), name("b"))))
-	}
-
-	e.out.Line().Type().Defs(e.id("Task").Op("=").Add(e.task()), e.id("Result").Op("=").Add(e.result()))
 	e.out.Line().Const().Defs(
 		e.id("kind").Op("=").Add(e.qual(corePath, e.kindName())),
-		e.id("refusesNil").Op("=").Lit(refusesNil(h.task)),
 		jen.Id("_").Op("=").Add(e.qual(corePath, "RunGoGenerateToUpdateThisFileV1")))
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/types"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -63,6 +64,12 @@ func assignNames(pkg *userPackage, pools []*pool) namespace {
 	}
 	for _, name := range onlyImported { // another file may import under the same name
 		delete(n, name)
+	}
+	for _, p := range pools {
+		p.nameTypeParams(n)
+		if p.twin != nil {
+			p.twin.nameTypeParams(n)
+		}
 	}
 	return n
 }
@@ -136,10 +143,11 @@ func (e *emitter) use(importPath, name string) {
 		return
 	}
 	alias := name
-	for i := 2; e.taken.free(alias) != alias || e.usedHere[alias]; i++ {
+	for i := 2; e.taken.free(alias) != alias || e.usedHere[alias] || slices.Contains(e.typeParamNames, alias); i++ {
 		alias = name + strconv.Itoa(i)
 	}
-	if e.imports[importPath], e.usedHere[alias] = true, true; alias == name {
+	e.imports[importPath], e.usedHere[alias] = true, true
+	if alias == name {
 		e.out.ImportName(importPath, name)
 	} else {
 		e.out.ImportAlias(importPath, alias)
@@ -151,50 +159,82 @@ func (e *emitter) qual(importPath, name string) *jen.Statement {
 	return jen.Qual(importPath, name)
 }
 
-// id returns what a template's package-level name has become.
-func (e *emitter) id(templateName string) *jen.Statement { return jen.Id(e.names[templateName]) }
-
-// typeOf spells a type as the user did. Nil stands for the missing result.
-func (e *emitter) typeOf(t types.Type) *jen.Statement {
-	if t == nil {
+// typeOf writes a type as the user did. Nil stands for the missing result.
+func (e *emitter) typeOf(s spelling) *jen.Statement {
+	if s == nil {
 		return jen.Struct()
 	}
-	const mark = "\x00" // a struct tag would have it quoted
-	parts := strings.Split(types.TypeString(t, func(from *types.Package) string {
-		if from == e.pkg.types {
-			return ""
+	code := jen.Null()
+	for _, w := range s {
+		switch {
+		case w.typeParam != 0:
+			code.Id(e.typeParamNames[w.typeParam-1])
+		case w.importPath != "":
+			e.use(w.importPath, w.importName)
+			code.Qual(w.importPath, w.text)
+		default:
+			code.Id(w.text)
 		}
-		e.use(from.Path(), from.Name())
-		return mark + from.Path() + mark
-	}), mark)
-	code := jen.Id(parts[0])
-	for i := 1; i < len(parts); i += 2 {
-		code.Qual(parts[i], strings.TrimPrefix(parts[i+1], ".")) // the name, and the text up to the next package
 	}
 	return code
 }
 
-// writeTemplates copies the hot path. Signatures show the user's own types;
-// bodies use aliases, which no local variable can hide.
+// userType returns the type that the placeholder Task or Result stands for.
+func (p *pool) userType(placeholder string) spelling {
+	if placeholder == "Task" {
+		return p.handler.task
+	}
+	return p.handler.result
+}
+
+// needsAlias reports whether a local variable could hide a name in the type of Task or Result.
+// None hides a type parameter, which is as well, since an alias cannot stand for its own parameter.
+func (p *pool) needsAlias(placeholder string) bool {
+	s := p.userType(placeholder)
+	return s == nil || slices.ContainsFunc(s, func(w word) bool { return w.typeParam == 0 && w.text != "(" && w.text != ")" })
+}
+
+// typeInBody returns the type of Task or Result in a form that is safe in a function's body.
+func (e *emitter) typeInBody(placeholder string) *jen.Statement {
+	if e.needsAlias(placeholder) {
+		return e.id(placeholder)
+	}
+	return e.typeOf(e.userType(placeholder))
+}
+
+// writeTemplates copies the hot path.
 func (e *emitter) writeTemplates() {
 	code := jen.Null()
 	var text strings.Builder
 	for _, piece := range templateFor(e.pool).pieces {
 		text.WriteString(piece.text)
-		var name *jen.Statement
-		switch {
-		case piece.from != "":
-			name = e.qual(piece.from, piece.name)
-		case piece.name == "Task" && !piece.inBody:
-			name = e.typeOf(e.handler.task)
-		case piece.name == "Result" && !piece.inBody:
-			name = e.typeOf(e.handler.result)
-		default:
+		if piece.role == inComment { // jennifer would put spaces around it
 			text.WriteString(e.names[piece.name])
 			continue
 		}
-		code.Id(text.String()).Add(name)
+		code.Id(text.String()).Add(e.specialize(piece))
 		text.Reset()
 	}
 	e.out.Add(code.Id(text.String()))
+}
+
+// specialize returns what the name in a piece becomes. Signatures show the user's own types.
+func (e *emitter) specialize(p piece) *jen.Statement {
+	isUserType := p.name == "Task" || p.name == "Result"
+	switch {
+	case p.from != "":
+		return e.qual(p.from, p.name)
+	case isUserType && p.inBody:
+		return e.typeInBody(p.name)
+	case isUserType:
+		return e.typeOf(e.userType(p.name))
+	case p.openList && p.role == declared:
+		return jen.Id(e.names[p.name] + "[").Add(e.typeParamList(p.name))
+	case p.openList:
+		return jen.Id(e.names[p.name] + "[").Add(e.typeArgs(p.name))
+	case p.role == declared:
+		return e.declare(p.name)
+	default:
+		return e.id(p.name)
+	}
 }

@@ -21,11 +21,13 @@ const (
 // pool is a spec joined to the code that it names.
 type pool struct {
 	*spec.Pool
-	handler    handler
-	file       string
-	constraint constraint.Expr
-	twin       *pool             // for the conformance test, if the spec asks for one
-	names      map[string]string // what each of the templates' package-level names becomes
+	handler        handler
+	order          order
+	file           string
+	constraint     constraint.Expr
+	twin           *pool             // for the conformance test, if the spec asks for one
+	names          map[string]string // what each of the templates' package-level names becomes
+	typeParamNames []string          // and each of the handler's type parameters
 }
 
 func (p *pool) configName() string { return p.Name + "Config" }
@@ -46,16 +48,9 @@ func resolve(pkg *userPackage, specs []*spec.Pool) (pools []*pool, faults spec.F
 	owners := map[string]string{} // of file names and public Go names
 	for _, s := range specs {
 		p := &pool{Pool: s, file: strings.ToLower(strcase.SnakeCase(s.Name)) + fileSuffix}
-		var err error
-		if p.handler, err = pkg.handler(s.Handler); err != nil {
-			faults = append(faults, s.Fault("handler", "handler %s %v", s.Handler, err))
-		} else if p.constraint = pkg.constraintOf(s.Handler); s.Order != "" {
-			if err := pkg.checkOrder(s.Order, p.handler.task); err != nil {
-				faults = append(faults, s.Fault("order", "order %s %v", s.Order, err))
-			}
-			p.constraint = both(p.constraint, pkg.constraintOf(s.Order))
-		}
-		if clash := pkg.claimNames(p, owners); clash != "" {
+		faults = append(faults, pkg.findFunctions(p)...)
+		clash := pkg.claimNames(p, owners)
+		if clash != "" {
 			faults = append(faults, s.Fault("name", "name %s: %s", s.Name, clash))
 		}
 		for _, builtin := range templateFor(p).builtins {
@@ -66,6 +61,28 @@ func resolve(pkg *userPackage, specs []*spec.Pool) (pools []*pool, faults spec.F
 		pools = append(pools, p)
 	}
 	return pools, faults
+}
+
+// findFunctions sets the pool's handler and order, and the constraint under which both exist.
+func (pkg *userPackage) findFunctions(p *pool) spec.Faults {
+	declarations, err := pkg.declarations(p.Handler)
+	if err == nil {
+		p.handler, err = commonHandler(declarations)
+	}
+	if err != nil {
+		return spec.Faults{p.Fault("handler", "handler %s %v", p.Handler, err)}
+	}
+	if p.Order != "" {
+		p.order, err = pkg.order(p.Order, p.Handler, declarations)
+	}
+	if err != nil {
+		return spec.Faults{p.Fault("order", "order %s %v", p.Order, err)}
+	}
+	if p.order.pointer {
+		p.handler.receiver.pointer = true
+	}
+	p.constraint = both(anyOf(declarations), p.order.when)
+	return nil
 }
 
 // claimNames takes the names that the spec dictates, or says what stands in the way.

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/poolgen/poolgen/gen/spec"
@@ -19,17 +18,40 @@ import (
 // template is the files that one set of build tags selects, cut at each name that specializing changes.
 type template struct {
 	pieces   []piece
-	declared []string // its package-level names, placeholders included
-	builtins []string // the predeclared names that it, and what is written beside it, relies on
+	declared []string              // its package-level names, placeholders included
+	builtins []string              // the predeclared names that it, and what is written beside it, relies on
+	locals   map[string]bool       // every other name that could hide a type parameter
+	depends  map[string]dependency // for each package-level type and function
 }
+
+// dependency is the placeholders that a declaration mentions, itself, in its methods or through other declarations.
+// In a generic pool it takes their type parameters. A package-level constant or variable cannot, so none may mention them.
+type dependency int
+
+const (
+	onTask dependency = 1 << iota
+	onResult
+	onPool
+)
 
 // piece is some text and the name that follows it, if any.
 type piece struct {
-	text   string
-	name   string
-	from   string // the import path, if the name is another package's
-	inBody bool   // a local variable could hide the name here
+	text     string
+	name     string
+	from     string // the import path, if the name is another package's
+	role     role
+	inBody   bool // a local variable could hide the name here
+	openList bool // the name has type parameters in the template too, and the next text starts after their [
 }
+
+// role is why a package-level name stands where it does.
+type role int
+
+const (
+	inComment role = iota
+	used
+	declared
+)
 
 var templatesByTags sync.Map
 
@@ -38,7 +60,7 @@ func templateFor(p *pool) *template {
 	if p.Order != "" && p.Kind != spec.Scheduled {
 		tags[1] = "priority"
 	}
-	load, _ := templatesByTags.LoadOrStore(tags, sync.OnceValue(func() *template { return loadTemplate(tags[:]) }))
+	load, _ := templatesByTags.LoadOrStore(tags, sync.OnceValue(func() *template { return loadTemplate(templates.Source, tags[:]) }))
 	return load.(func() *template)()
 }
 
@@ -57,13 +79,13 @@ func (emptyImports) Import(importPath string) (*types.Package, error) {
 	return types.NewPackage(importPath, path.Base(importPath)), errors.ErrUnsupported
 }
 
-func loadTemplate(tags []string) *template {
+func loadTemplate(fsys fs.FS, tags []string) *template {
 	fset := token.NewFileSet()
 	var files []*ast.File
 	sources := map[*ast.File]string{}
 	for _, pattern := range []string{"placeholders.go", "pool.go", "schedule.go", "worker.go", "gettask_*.go", "queue_*.go"} {
-		for _, name := range must(fs.Glob(templates.Source, pattern)) {
-			source := string(normalize(must(templates.Source.ReadFile(name))))
+		for _, name := range must(fs.Glob(fsys, pattern)) {
+			source := string(normalize(must(fs.ReadFile(fsys, name))))
 			file := must(parser.ParseFile(fset, name, source, parser.ParseComments|parser.SkipObjectResolution))
 			if line := buildLine(file); line == nil || line.Eval(func(tag string) bool { return slices.Contains(tags, tag) }) {
 				files, sources[file] = append(files, file), source
@@ -73,66 +95,26 @@ func loadTemplate(tags []string) *template {
 	info := &types.Info{Defs: map[*ast.Ident]types.Object{}, Uses: map[*ast.Ident]types.Object{}}
 	pkg, _ := (&types.Config{Importer: emptyImports{}, Error: func(error) {}}).Check("templates", fset, files, info)
 
-	t := &template{declared: pkg.Scope().Names(), builtins: []string{"bool", "error", "int", "new", "nil", "string", "true"}}
-	for _, file := range files[1:] {
-		t.cut(sources[file], fset.File(file.Pos()), file, pkg, info)
+	t := &template{
+		declared: pkg.Scope().Names(), builtins: []string{"bool", "error", "false", "int", "new", "nil", "string", "true"},
+		locals: map[string]bool{}, depends: map[string]dependency{"Task": onTask, "Result": onResult, "Pool": onPool},
+	}
+	mentions := map[string][]string{}
+	for i, file := range files {
+		c := &cutter{source: sources[file], offsets: fset.File(file.Pos()), pkg: pkg, info: info, locals: t.locals, mentions: mentions}
+		c.cut(file)
+		if i > 0 { // the placeholders are not copied
+			t.pieces, t.builtins = append(t.pieces, c.pieces...), append(t.builtins, c.builtins...)
+		}
+	}
+	for range t.declared { // no chain of mentions is longer
+		for name, mentioned := range mentions {
+			for _, other := range mentioned {
+				t.depends[name] |= t.depends[other]
+			}
+		}
 	}
 	slices.Sort(t.builtins)
 	t.builtins = slices.Compact(t.builtins)
 	return t
-}
-
-// cut works on byte ranges, because moving syntax nodes scatters their comments.
-func (t *template) cut(source string, offsets *token.File, file *ast.File, pkg *types.Package, info *types.Info) {
-	done := file.Name.End()
-	var body *ast.BlockStmt
-	members := map[ast.Node]bool{}
-	replace := func(n ast.Node, name, from string) {
-		text := source[offsets.Offset(done):offsets.Offset(n.Pos())]
-		t.pieces = append(t.pieces, piece{text, name, from, body != nil && body.Pos() < n.Pos() && n.Pos() < body.End()})
-		done = n.End()
-	}
-	ast.Inspect(file, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.GenDecl:
-			if n.Tok == token.IMPORT {
-				done = n.End()
-				return false
-			}
-		case *ast.FuncDecl:
-			if body = n.Body; n.Recv != nil && n.Doc != nil {
-				members[n.Doc.List[0]] = true
-			}
-		case *ast.Comment:
-			// A doc comment opens with the name that it describes.
-			if word, _, _ := strings.Cut(strings.TrimPrefix(n.Text, "// "), " "); n.Pos() > done && !members[n] && pkg.Scope().Lookup(word) != nil {
-				replace(&ast.Ident{NamePos: n.Pos() + token.Pos(len("// ")), Name: word}, word, "")
-			}
-		case *ast.KeyValueExpr:
-			members[n.Key] = true
-		case *ast.SelectorExpr:
-			members[n.Sel] = true
-			if id, ok := n.X.(*ast.Ident); ok {
-				if imported, ok := info.Uses[id].(*types.PkgName); ok {
-					replace(n, n.Sel.Name, imported.Imported().Path())
-					return false
-				}
-			}
-		case *ast.Ident:
-			obj := info.Uses[n]
-			if obj == nil {
-				obj = info.Defs[n]
-			}
-			if obj == nil && !members[n] { // the checker skips what hangs on an import
-				_, obj = pkg.Scope().Innermost(n.Pos()).LookupParent(n.Name, n.Pos())
-			}
-			if obj != nil && obj.Parent() == pkg.Scope() {
-				replace(n, n.Name, "")
-			} else if obj != nil && obj.Parent() == types.Universe {
-				t.builtins = append(t.builtins, n.Name)
-			}
-		}
-		return true
-	})
-	t.pieces = append(t.pieces, piece{text: source[offsets.Offset(done):]})
 }

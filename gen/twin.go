@@ -1,7 +1,6 @@
 package gen
 
 import (
-	"go/types"
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
@@ -9,7 +8,10 @@ import (
 	"github.com/poolgen/poolgen/gen/spec"
 )
 
+var harnessTask = spelling{{text: "*"}, {text: "Task", importPath: conformancePath, importName: "conformance"}}
+
 // newTwin returns a pool of the same structure and handler shape, whose tasks the harness can drive.
+// The twin of a generic pool is generic in its task type.
 func newTwin(p *pool, n namespace) *pool {
 	name := withFirst(unicode.ToLower, p.Name) + "Twin"
 	one := spec.Size{Set: true, N: 1}
@@ -22,17 +24,18 @@ func newTwin(p *pool, n namespace) *pool {
 	}
 	n[twin.Name], n[twin.configName()], n[twin.constructorName()] = true, true, true
 
-	task := types.NewTypeName(0, types.NewPackage(conformancePath, "conformance"), "Task", nil)
 	twin.Handler = n.take(name + "Handler")
-	twin.handler = handler{
-		name: twin.Handler, context: p.handler.context, fails: p.handler.fails,
-		task: types.NewPointer(types.NewNamed(task, types.NewStruct(nil, nil), nil)),
+	twin.handler = handler{name: twin.Handler, context: p.handler.context, fails: p.handler.fails, task: harnessTask, taskNil: nilable}
+	if p.handler.typeParams != nil {
+		twin.handler.typeParams = []typeParam{{"T", harnessTask}}
+		twin.handler.task, twin.handler.taskNil = typeParamSpellings(1)[0], nilableAtRunTime
 	}
 	if p.handler.result != nil {
-		twin.handler.result = types.Typ[types.Int]
+		twin.handler.result = words("int")
 	}
 	if p.Order != "" {
 		twin.Order = n.take(name + "ByRank")
+		twin.order.name = twin.Order
 	}
 	twin.assignNames(n)
 	twin.names["test"] = n.take("Test" + withFirst(unicode.ToUpper, p.Name) + "Conformance")
@@ -41,6 +44,12 @@ func newTwin(p *pool, n namespace) *pool {
 
 func (e *emitter) writeTest(original *pool) {
 	h := e.handler
+	constructor, task, typeParams := jen.Id(e.names["New"]), jen.Id("task"), jen.Null()
+	if h.typeParams != nil {
+		constructor.Types(e.typeOf(harnessTask))
+		task = jen.Parens(e.typeOf(harnessTask)).Call(task)
+		typeParams = jen.Types(e.typeParamList("Pool"))
+	}
 	e.out.Func().Add(e.id("test")).Params(jen.Id("t").Op("*").Add(e.qual("testing", "T"))).Block(
 		e.qual(conformancePath, "Run").Call(jen.Id("t"), e.qual(conformancePath, "Typed").Call(
 			e.qual(conformancePath, "Traits").Values(jen.Dict{
@@ -49,14 +58,14 @@ func (e *emitter) writeTest(original *pool) {
 				jen.Id("Ordered"): jen.Lit(e.Order != ""),
 				jen.Id("Context"): jen.Lit(h.context),
 				jen.Id("Error"):   jen.Lit(h.fails),
-			}), e.id("New"))))
+			}), constructor)))
 
 	params, ctx := []jen.Code{jen.Id("task").Add(e.task())}, e.qual("context", "Background").Call()
 	if h.context {
 		params, ctx = append([]jen.Code{jen.Id("ctx").Add(e.context())}, params...), jen.Id("ctx")
 	}
-	run, mustRun := jen.Id("task").Dot("Run").Call(ctx), jen.Id("task").Dot("MustRun").Call(ctx)
-	handler := e.out.Line().Func().Id(h.name).Params(params...)
+	run, mustRun := jen.Add(task).Dot("Run").Call(ctx), jen.Add(task).Dot("MustRun").Call(ctx)
+	handler := e.out.Line().Func().Id(h.name).Add(typeParams).Params(params...)
 	switch {
 	case h.result != nil && h.fails:
 		handler.Params(jen.Int(), jen.Error()).Block(jen.Return(run))
@@ -68,7 +77,7 @@ func (e *emitter) writeTest(original *pool) {
 		handler.Block(mustRun)
 	}
 	if e.Order != "" {
-		e.out.Line().Func().Id(e.Order).Params(jen.Id("a, b").Add(e.task())).Int().
+		e.out.Line().Func().Id(e.Order).Params(jen.Id("a, b").Add(e.typeOf(harnessTask))).Int().
 			Block(jen.Return(jen.Id("a").Dot("Compare").Call(jen.Id("b"))))
 	}
 	e.writePool()

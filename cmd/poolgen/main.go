@@ -13,13 +13,11 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
-	"golang.org/x/tools/go/packages"
 
 	"github.com/poolgen/poolgen/gen"
 	"github.com/poolgen/poolgen/gen/spec"
@@ -110,35 +108,4 @@ func generate(patterns []string, check bool) error {
 		return errors.New("poolgen: generated files are stale; run go generate")
 	}
 	return nil
-}
-
-// directories returns those of the matching packages that have a spec.
-func directories(patterns []string) (dirs []string, err error) {
-	if len(patterns) == 0 {
-		return []string{"."}, nil
-	}
-	here, err := os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	matched, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedFiles | packages.NeedModule}, patterns...)
-	if err != nil {
-		return nil, err
-	}
-	for _, pkg := range matched {
-		if pkg.Dir == "" && pkg.Errors != nil {
-			return nil, fmt.Errorf("poolgen: %s is not a package (see poolgen -h): %s", pkg.ID, pkg.Errors[0].Msg)
-		}
-		if _, err := gen.FindSpec(pkg.Dir); errors.Is(err, gen.ErrNoSpec) || pkg.Module != nil && !pkg.Module.Main {
-			continue
-		}
-		if relative, err := filepath.Rel(here, pkg.Dir); err == nil {
-			pkg.Dir = relative
-		}
-		dirs = append(dirs, pkg.Dir)
-	}
-	if dirs == nil {
-		return nil, fmt.Errorf("poolgen: no package in %q has a pools.yaml", patterns)
-	}
-	return dirs, nil
 }

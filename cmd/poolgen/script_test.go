@@ -47,7 +47,8 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, settings...)
-			if err := os.WriteFile(filepath.Join(env.WorkDir, "go.sum"), goSum, 0o600); err != nil {
+			err := os.WriteFile(filepath.Join(env.WorkDir, "go.sum"), goSum, 0o600)
+			if err != nil {
 				return err
 			}
 			return os.WriteFile(filepath.Join(env.WorkDir, "go.mod"), []byte(userMod), 0o600)
@@ -73,7 +74,8 @@ func TestScripts(t *testing.T) {
 			},
 			"aged": func(ts *testscript.TestScript, _ bool, args []string) {
 				info, err := os.Stat(ts.MkAbs(args[0]))
-				if ts.Check(err); info.ModTime().Unix() != 1e9 {
+				ts.Check(err)
+				if info.ModTime().Unix() != 1e9 {
 					ts.Fatalf("%s was written", args[0])
 				}
 			},

@@ -19,7 +19,8 @@ func writeStarter() error {
 	case !errors.Is(err, gen.ErrNoSpec):
 		return err
 	}
-	if err := os.WriteFile("pools.yaml", starter, 0o666); err != nil {
+	err := os.WriteFile("pools.yaml", starter, 0o666)
+	if err != nil {
 		return err
 	}
 	fmt.Println(`Wrote pools.yaml. Name your handler in it, add the line "//go:generate go tool poolgen" to a Go file, and run go generate.`)

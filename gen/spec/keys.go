@@ -57,8 +57,8 @@ var keys = []key{
 		value: workerCount(func(p *Pool) *Size { return &p.Max })},
 	{name: "queue", kinds: []Kind{Fixed, Single, Elastic, Scheduled}, doc: "The queue's capacity, 0 for hand-off, or unbounded.",
 		value: size("unbounded", Size{Set: true, N: executor.Unbounded}, math.MaxInt32-1, func(p *Pool) *Size { return &p.Queue })},
-	{name: "order", kinds: []Kind{Fixed, Single, Elastic}, doc: "A func(a, b T) int of this package; the smaller task runs first.",
-		value: goName(1, func(p *Pool) *string { return &p.Order })},
+	{name: "order", kinds: []Kind{Fixed, Single, Elastic}, doc: "A func(a, b T) int of this package, or such a method of the handler's receiver; the smaller task runs first.",
+		value: goName(2, func(p *Pool) *string { return &p.Order })},
 	{name: "admission", kinds: []Kind{Elastic}, doc: "standard is core, queue, max; eager is core, max, queue.",
 		value: oneOf([]string{"standard", "eager"}, func(p *Pool, i int) { p.Eager = i == 1 })},
 	{name: "keep_alive", doc: "How long a worker above core stays idle, as a Go duration. The default is 60s.",
@@ -140,6 +140,9 @@ func goName(maxParts int, field func(*Pool) *string) value {
 		pattern, wanted = "^"+identifier+`([.]`+identifier+")?$", "the name of a function, or Type.method"
 	}
 	return value{func(p *Pool, text string) error {
+		if maxParts == 2 && strings.Contains(text, "[") {
+			return errors.New("has type arguments; leave them out for a generic pool, or name an alias of the instance")
+		}
 		parts := strings.Split(text, ".")
 		if len(parts) > maxParts || slices.ContainsFunc(parts, func(s string) bool { return !token.IsIdentifier(s) }) {
 			return errors.New("is not " + wanted)

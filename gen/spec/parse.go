@@ -18,7 +18,8 @@ func Parse(file string, data []byte) ([]*Pool, Faults) {
 	r := &parser{file: file}
 	var pools []*Pool
 	for _, entry := range r.entries(r.document(data)) {
-		if pool := r.pool(resolve(entry)); pool != nil {
+		pool := r.pool(resolve(entry))
+		if pool != nil {
 			pools = append(pools, pool)
 		}
 	}
@@ -117,12 +118,16 @@ func (r *parser) set(p *Pool, given pair) {
 	if len(r.faults) > before {
 		return
 	}
-	if given.value.Kind != yaml.ScalarNode {
+	switch {
+	case given.value.Kind != yaml.ScalarNode:
 		r.fault(given.value, "%s must be one value, not a list or a mapping", k.name)
-	} else if isNull(given.value) || text == "" {
+	case isNull(given.value) || text == "":
 		r.fault(given.key, "%s has no value", k.name)
-	} else if err := k.value.read(p, text); err != nil {
-		r.fault(given.value, "%s: %q %v", k.name, clip(text), err)
+	default:
+		err := k.value.read(p, text)
+		if err != nil {
+			r.fault(given.value, "%s: %q %v", k.name, clip(text), err)
+		}
 	}
 }
 

@@ -131,7 +131,8 @@ func TestTheSchemaAcceptsWhatTheParserDoes(t *testing.T) {
 				instance, err := jsonschema.UnmarshalJSON(bytes.NewReader(spec))
 				require.NoError(t, err)
 				_, faults := Parse("p", spec)
-				if assert.Equal(t, faults == nil, schema.Validate(instance) == nil, "%s: %v", spec, faults); faults == nil {
+				assert.Equal(t, faults == nil, schema.Validate(instance) == nil, "%s: %v", spec, faults)
+				if faults == nil {
 					valid++
 				} else {
 					invalid++

@@ -1,0 +1,108 @@
+package gen
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/dave/jennifer/jen"
+)
+
+// typeParam is a type parameter of a handler, and so of its pool.
+type typeParam struct {
+	name       string
+	constraint spelling
+}
+
+// nameTypeParams keeps the user's names where they hide nothing and nothing hides them.
+// None starts in lower case, as the variables that the generator writes all do.
+func (p *pool) nameTypeParams(n namespace) {
+	for _, param := range p.handler.typeParams {
+		stem := withFirst(unicode.ToUpper, param.name)
+		if stem == "_" {
+			stem = "T"
+		}
+		name := stem
+		for i := 2; n[name] || templateFor(p).locals[name] || slices.Contains(p.typeParamNames, name); i++ {
+			name = stem + strconv.Itoa(i)
+		}
+		p.typeParamNames = append(p.typeParamNames, name)
+	}
+}
+
+// typeParamsOf returns the positions of the type parameters that a package-level name of the templates takes.
+func (p *pool) typeParamsOf(templateName string) (positions []int) {
+	needed := make([]bool, len(p.handler.typeParams))
+	var need func(spelling)
+	need = func(s spelling) {
+		for _, w := range s {
+			if w.typeParam != 0 && !needed[w.typeParam-1] {
+				needed[w.typeParam-1] = true
+				need(p.handler.typeParams[w.typeParam-1].constraint)
+			}
+		}
+	}
+	depends := templateFor(p).depends[templateName]
+	if depends&onTask != 0 {
+		need(p.handler.task)
+	}
+	if depends&onResult != 0 {
+		need(p.handler.result)
+	}
+	for i := range needed {
+		if needed[i] || depends&onPool != 0 {
+			positions = append(positions, i)
+		}
+	}
+	return positions
+}
+
+// typeArgs returns what follows a name's opening bracket where it is used: nothing, if it is not generic.
+func (e *emitter) typeArgs(templateName string) *jen.Statement {
+	code := jen.Null()
+	for _, i := range e.typeParamsOf(templateName) {
+		code.Id(e.typeParamNames[i] + ",")
+	}
+	return code
+}
+
+// typeParamList is typeArgs for the name's declaration. Its last comma keeps [T *C,] from
+// being read as an array's length; formatting drops the comma where it is not needed.
+func (e *emitter) typeParamList(templateName string) *jen.Statement {
+	code, positions := jen.Null(), e.typeParamsOf(templateName)
+	for k, i := range positions {
+		constraint := e.handler.typeParams[i].constraint
+		code.Id(e.typeParamNames[i])
+		if k+1 == len(positions) || !slices.Equal(constraint, e.handler.typeParams[positions[k+1]].constraint) {
+			code.Add(e.typeOf(constraint))
+		}
+		code.Op(",")
+	}
+	return code
+}
+
+// id returns what a template's package-level name has become, with its type arguments.
+func (e *emitter) id(templateName string) *jen.Statement {
+	return e.withList(templateName, e.typeArgs(templateName))
+}
+
+// declare is id for the name's declaration.
+func (e *emitter) declare(templateName string) *jen.Statement {
+	return e.withList(templateName, e.typeParamList(templateName))
+}
+
+func (e *emitter) withList(templateName string, list *jen.Statement) *jen.Statement {
+	if e.typeParamsOf(templateName) == nil {
+		return jen.Id(e.names[templateName])
+	}
+	return jen.Id(e.names[templateName] + "[").Add(list).Op("]")
+}
+
+// handlerFunction returns the handler, instantiated in full, since a call could not infer a result's type.
+func (e *emitter) handlerFunction() *jen.Statement {
+	if e.typeParamNames == nil {
+		return jen.Id(e.handler.name)
+	}
+	return jen.Id(e.handler.name).Index(jen.Id(strings.Join(e.typeParamNames, ", ")))
+}
