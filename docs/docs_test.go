@@ -55,7 +55,7 @@ func TestLinks(t *testing.T) {
 	}
 }
 
-// A page's snippets and spec make one package, and a whole program ends one.
+// A page's snippets and specs make one package, and a whole program ends one.
 func TestSnippetsCompile(t *testing.T) {
 	root, err := filepath.Abs("..")
 	require.NoError(t, err)
@@ -74,10 +74,16 @@ func TestSnippetsCompile(t *testing.T) {
 	}
 	for path, text := range pages(t) {
 		name, programs, snippets := strings.TrimSuffix(filepath.Base(path), ".md"), 0, ""
+		specs := map[string]string{} // by package
 		for _, match := range block.FindAllStringSubmatch(text, -1) {
 			switch pkg := name + strconv.Itoa(programs); {
 			case match[1] == "yaml":
-				write(pkg+"/pools.yaml", match[2])
+				text := match[2]
+				if specs[pkg] != "" { // a later block continues the list
+					text = strings.TrimPrefix(text, "pools:\n")
+				}
+				specs[pkg] += text
+				write(pkg+"/pools.yaml", specs[pkg])
 			case strings.HasPrefix(match[2], "package "):
 				write(pkg+"/main.go", match[2])
 				programs++
