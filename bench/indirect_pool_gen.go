@@ -64,8 +64,8 @@ type indirectPoolConfig struct {
 // newIndirectPool returns a running pool, which starts workers as tasks come.
 // Each option edits a config that arrives filled from the spec. Shut the pool
 // down to release its workers.
-func newIndirectPool(receiver work, workers int, queue int, options ...func(*indirectPoolConfig)) (*indirectPool, error) {
-	if receiver == nil {
+func newIndirectPool(w work, workers int, queue int, options ...func(*indirectPoolConfig)) (*indirectPool, error) {
+	if w == nil {
 		return nil, errors.New("executor: nil receiver for work.do")
 	}
 	config := indirectPoolConfig{
@@ -81,8 +81,9 @@ func newIndirectPool(receiver work, workers int, queue int, options ...func(*ind
 		}
 	}
 	p := new(indirectPool)
-	p.receiver = receiver
-	if err := p.start(config.toCore()); err != nil {
+	p.receiver = w
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -91,7 +92,7 @@ func newIndirectPool(receiver work, workers int, queue int, options ...func(*ind
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *indirectPool) Execute(task int) error {
-	if indirectPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -103,7 +104,7 @@ func (p *indirectPool) Execute(task int) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *indirectPool) TryExecute(task int) error {
-	if indirectPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -217,10 +218,10 @@ type (
 )
 
 func (p *indirectPool) start(config core.Config[int]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[indirectPoolTask, indirectPoolResult]{Kind: indirectPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if indirectPoolRefusesNil {
-		parts.IsNil = indirectPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -281,8 +282,6 @@ type indirectPoolQueue struct {
 	ends core.Cursors
 }
 
-const indirectPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(indirectPoolSlot{}))
-
 type indirectPoolRing struct {
 	slots []indirectPoolSlot
 	jobs  []*indirectPoolJob // beside slots; nil until a task has one
@@ -295,7 +294,7 @@ type indirectPoolSlot struct {
 	task int
 }
 
-func (q *indirectPoolQueue) init(*core.Executor[int, struct{}]) { q.replace(0, false, nil) }
+func (q *indirectPoolQueue) init(*indirectPool) { q.replace(0, false, nil) }
 
 func (q *indirectPoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *indirectPoolQueue) Len() int            { return q.ends.Len() }
@@ -310,7 +309,8 @@ func (r *indirectPoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *indirectPoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += indirectPoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -500,17 +500,19 @@ func (p *indirectPool) handle(ctx context.Context, task int) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func indirectPoolIsNil(task int) bool {
+func (p *indirectPool) refusesNil() bool {
 	return false
 }
 
-type (
-	indirectPoolTask   = int
-	indirectPoolResult = struct{}
-)
+func (p *indirectPool) isNil(task int) bool {
+	return false
+}
+
+type indirectPoolTask = int
+
+type indirectPoolResult = struct{}
 
 const (
-	indirectPoolKind       = core.Fixed
-	indirectPoolRefusesNil = false
-	_                      = core.RunGoGenerateToUpdateThisFileV1
+	indirectPoolKind = core.Fixed
+	_                = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -76,7 +76,8 @@ func newLargePool(workers int, queue int, options ...func(*largePoolConfig)) (*l
 		}
 	}
 	p := new(largePool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -85,7 +86,7 @@ func newLargePool(workers int, queue int, options ...func(*largePoolConfig)) (*l
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *largePool) Execute(task large) error {
-	if largePoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -97,7 +98,7 @@ func (p *largePool) Execute(task large) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *largePool) TryExecute(task large) error {
-	if largePoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -211,10 +212,10 @@ type (
 )
 
 func (p *largePool) start(config core.Config[large]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[largePoolTask, largePoolResult]{Kind: largePoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if largePoolRefusesNil {
-		parts.IsNil = largePoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -275,8 +276,6 @@ type largePoolQueue struct {
 	ends core.Cursors
 }
 
-const largePoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(largePoolSlot{}))
-
 type largePoolRing struct {
 	slots []largePoolSlot
 	jobs  []*largePoolJob // beside slots; nil until a task has one
@@ -289,7 +288,7 @@ type largePoolSlot struct {
 	task large
 }
 
-func (q *largePoolQueue) init(*core.Executor[large, struct{}]) { q.replace(0, false, nil) }
+func (q *largePoolQueue) init(*largePool) { q.replace(0, false, nil) }
 
 func (q *largePoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *largePoolQueue) Len() int            { return q.ends.Len() }
@@ -304,7 +303,8 @@ func (r *largePoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *largePoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += largePoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -494,17 +494,19 @@ func (p *largePool) handle(ctx context.Context, task large) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func largePoolIsNil(task large) bool {
+func (p *largePool) refusesNil() bool {
 	return false
 }
 
-type (
-	largePoolTask   = large
-	largePoolResult = struct{}
-)
+func (p *largePool) isNil(task large) bool {
+	return false
+}
+
+type largePoolTask = large
+
+type largePoolResult = struct{}
 
 const (
-	largePoolKind       = core.Fixed
-	largePoolRefusesNil = false
-	_                   = core.RunGoGenerateToUpdateThisFileV1
+	largePoolKind = core.Fixed
+	_             = core.RunGoGenerateToUpdateThisFileV1
 )

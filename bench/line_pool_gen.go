@@ -76,7 +76,8 @@ func newLinePool(workers int, queue int, options ...func(*linePoolConfig)) (*lin
 		}
 	}
 	p := new(linePool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -85,7 +86,7 @@ func newLinePool(workers int, queue int, options ...func(*linePoolConfig)) (*lin
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *linePool) Execute(task line) error {
-	if linePoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -97,7 +98,7 @@ func (p *linePool) Execute(task line) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *linePool) TryExecute(task line) error {
-	if linePoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -211,10 +212,10 @@ type (
 )
 
 func (p *linePool) start(config core.Config[line]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[linePoolTask, linePoolResult]{Kind: linePoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if linePoolRefusesNil {
-		parts.IsNil = linePoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -275,8 +276,6 @@ type linePoolQueue struct {
 	ends core.Cursors
 }
 
-const linePoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(linePoolSlot{}))
-
 type linePoolRing struct {
 	slots []linePoolSlot
 	jobs  []*linePoolJob // beside slots; nil until a task has one
@@ -289,7 +288,7 @@ type linePoolSlot struct {
 	task line
 }
 
-func (q *linePoolQueue) init(*core.Executor[line, struct{}]) { q.replace(0, false, nil) }
+func (q *linePoolQueue) init(*linePool) { q.replace(0, false, nil) }
 
 func (q *linePoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *linePoolQueue) Len() int            { return q.ends.Len() }
@@ -304,7 +303,8 @@ func (r *linePoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *linePoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += linePoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -494,17 +494,19 @@ func (p *linePool) handle(ctx context.Context, task line) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func linePoolIsNil(task line) bool {
+func (p *linePool) refusesNil() bool {
 	return false
 }
 
-type (
-	linePoolTask   = line
-	linePoolResult = struct{}
-)
+func (p *linePool) isNil(task line) bool {
+	return false
+}
+
+type linePoolTask = line
+
+type linePoolResult = struct{}
 
 const (
-	linePoolKind       = core.Fixed
-	linePoolRefusesNil = false
-	_                  = core.RunGoGenerateToUpdateThisFileV1
+	linePoolKind = core.Fixed
+	_            = core.RunGoGenerateToUpdateThisFileV1
 )

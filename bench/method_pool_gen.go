@@ -82,7 +82,8 @@ func newMethodPool(receiver *service, workers int, queue int, options ...func(*m
 	}
 	p := new(methodPool)
 	p.receiver = receiver
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -91,7 +92,7 @@ func newMethodPool(receiver *service, workers int, queue int, options ...func(*m
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *methodPool) Execute(task int) error {
-	if methodPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -103,7 +104,7 @@ func (p *methodPool) Execute(task int) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *methodPool) TryExecute(task int) error {
-	if methodPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -217,10 +218,10 @@ type (
 )
 
 func (p *methodPool) start(config core.Config[int]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[methodPoolTask, methodPoolResult]{Kind: methodPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if methodPoolRefusesNil {
-		parts.IsNil = methodPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -281,8 +282,6 @@ type methodPoolQueue struct {
 	ends core.Cursors
 }
 
-const methodPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(methodPoolSlot{}))
-
 type methodPoolRing struct {
 	slots []methodPoolSlot
 	jobs  []*methodPoolJob // beside slots; nil until a task has one
@@ -295,7 +294,7 @@ type methodPoolSlot struct {
 	task int
 }
 
-func (q *methodPoolQueue) init(*core.Executor[int, int]) { q.replace(0, false, nil) }
+func (q *methodPoolQueue) init(*methodPool) { q.replace(0, false, nil) }
 
 func (q *methodPoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *methodPoolQueue) Len() int            { return q.ends.Len() }
@@ -310,7 +309,8 @@ func (r *methodPoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *methodPoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += methodPoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -499,17 +499,19 @@ func (p *methodPool) handle(ctx context.Context, task int) (int, error) {
 	return p.receiver.handle(ctx, task)
 }
 
-func methodPoolIsNil(task int) bool {
+func (p *methodPool) refusesNil() bool {
 	return false
 }
 
-type (
-	methodPoolTask   = int
-	methodPoolResult = int
-)
+func (p *methodPool) isNil(task int) bool {
+	return false
+}
+
+type methodPoolTask = int
+
+type methodPoolResult = int
 
 const (
-	methodPoolKind       = core.Fixed
-	methodPoolRefusesNil = false
-	_                    = core.RunGoGenerateToUpdateThisFileV1
+	methodPoolKind = core.Fixed
+	_              = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -76,7 +76,8 @@ func newPointerPool(workers int, queue int, options ...func(*pointerPoolConfig))
 		}
 	}
 	p := new(pointerPool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -85,7 +86,7 @@ func newPointerPool(workers int, queue int, options ...func(*pointerPoolConfig))
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *pointerPool) Execute(task pointing) error {
-	if pointerPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -97,7 +98,7 @@ func (p *pointerPool) Execute(task pointing) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *pointerPool) TryExecute(task pointing) error {
-	if pointerPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -211,10 +212,10 @@ type (
 )
 
 func (p *pointerPool) start(config core.Config[pointing]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[pointerPoolTask, pointerPoolResult]{Kind: pointerPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if pointerPoolRefusesNil {
-		parts.IsNil = pointerPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -275,8 +276,6 @@ type pointerPoolQueue struct {
 	ends core.Cursors
 }
 
-const pointerPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(pointerPoolSlot{}))
-
 type pointerPoolRing struct {
 	slots []pointerPoolSlot
 	jobs  []*pointerPoolJob // beside slots; nil until a task has one
@@ -289,7 +288,7 @@ type pointerPoolSlot struct {
 	task pointing
 }
 
-func (q *pointerPoolQueue) init(*core.Executor[pointing, struct{}]) { q.replace(0, false, nil) }
+func (q *pointerPoolQueue) init(*pointerPool) { q.replace(0, false, nil) }
 
 func (q *pointerPoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *pointerPoolQueue) Len() int            { return q.ends.Len() }
@@ -304,7 +303,8 @@ func (r *pointerPoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *pointerPoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += pointerPoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -494,17 +494,19 @@ func (p *pointerPool) handle(ctx context.Context, task pointing) (struct{}, erro
 	return struct{}{}, nil
 }
 
-func pointerPoolIsNil(task pointing) bool {
+func (p *pointerPool) refusesNil() bool {
 	return false
 }
 
-type (
-	pointerPoolTask   = pointing
-	pointerPoolResult = struct{}
-)
+func (p *pointerPool) isNil(task pointing) bool {
+	return false
+}
+
+type pointerPoolTask = pointing
+
+type pointerPoolResult = struct{}
 
 const (
-	pointerPoolKind       = core.Fixed
-	pointerPoolRefusesNil = false
-	_                     = core.RunGoGenerateToUpdateThisFileV1
+	pointerPoolKind = core.Fixed
+	_               = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 	"time"
-	"unsafe"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
@@ -75,7 +74,8 @@ func newPriorityPool(workers int, queue int, options ...func(*priorityPoolConfig
 		}
 	}
 	p := new(priorityPool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -84,7 +84,7 @@ func newPriorityPool(workers int, queue int, options ...func(*priorityPoolConfig
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *priorityPool) Execute(task ranked) error {
-	if priorityPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -96,7 +96,7 @@ func (p *priorityPool) Execute(task ranked) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *priorityPool) TryExecute(task ranked) error {
-	if priorityPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -210,10 +210,10 @@ type (
 )
 
 func (p *priorityPool) start(config core.Config[ranked]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[priorityPoolTask, priorityPoolResult]{Kind: priorityPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if priorityPoolRefusesNil {
-		parts.IsNil = priorityPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -249,14 +249,14 @@ func (p *priorityPool) getTask(w *priorityPoolWorker) (found bool) {
 // Offer declines: every submit takes the lock.
 func (*priorityPoolQueue) Offer(ranked, *priorityPoolJob) bool { return false }
 
-// priorityPoolWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const priorityPoolWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(priorityPoolEntry{}.Task)))
+// priorityPoolWidth is how many tasks fit in a node.
+const priorityPoolWidth = core.MinWidth + core.NodeBytes/16
 
 // priorityPoolQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
 // harms no other task. Nodes are not merged: a sparse tree is rebuilt.
 type priorityPoolQueue struct {
-	x     *core.Executor[ranked, struct{}]
+	pool  *priorityPool
 	size  int
 	root  *priorityPoolNode
 	nodes []*priorityPoolNode // a job's place is its leaf's index, plus one
@@ -278,8 +278,8 @@ type priorityPoolLink struct {
 	child *priorityPoolNode
 }
 
-func (q *priorityPoolQueue) init(x *core.Executor[ranked, struct{}]) {
-	*q = priorityPoolQueue{x: x}
+func (q *priorityPoolQueue) init(p *priorityPool) {
+	*q = priorityPoolQueue{pool: p}
 	q.root = q.newNode(false)
 }
 
@@ -352,10 +352,10 @@ func (q *priorityPoolQueue) find(task ranked) (n *priorityPoolNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && priorityPoolOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && priorityPoolOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -450,7 +450,7 @@ func (q *priorityPoolQueue) remove(n *priorityPoolNode, i int) {
 }
 
 func (q *priorityPoolQueue) Push(e priorityPoolEntry) error {
-	return q.x.Ordering(func() {
+	return q.pool.x.Ordering(func() {
 		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
@@ -477,9 +477,9 @@ func (q *priorityPoolQueue) Unlink(j *priorityPoolJob) bool {
 }
 
 func (q *priorityPoolQueue) Displace(e priorityPoolEntry) (victim priorityPoolEntry, found bool, err error) {
-	err = q.x.Ordering(func() {
+	err = q.pool.x.Ordering(func() {
 		last := q.last()
-		if q.size == 0 || priorityPoolOrder(e.Task, last.tasks[last.end-1]) > 0 {
+		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
 		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
@@ -519,7 +519,7 @@ func (q *priorityPoolQueue) Extract(match func(priorityPoolEntry) bool) (matched
 			e.Job.State().Place = 0
 		}
 	}
-	q.init(q.x)
+	q.init(q.pool)
 	for _, e := range kept {
 		q.addLast(e)
 	}
@@ -567,21 +567,23 @@ func (p *priorityPool) handle(ctx context.Context, task ranked) (struct{}, error
 	return struct{}{}, nil
 }
 
-func priorityPoolIsNil(task ranked) bool {
-	return false
-}
-
-func priorityPoolOrder(a, b ranked) int {
+func (p *priorityPool) order(a, b ranked) int {
 	return byRank(a, b)
 }
 
-type (
-	priorityPoolTask   = ranked
-	priorityPoolResult = struct{}
-)
+func (p *priorityPool) refusesNil() bool {
+	return false
+}
+
+func (p *priorityPool) isNil(task ranked) bool {
+	return false
+}
+
+type priorityPoolTask = ranked
+
+type priorityPoolResult = struct{}
 
 const (
-	priorityPoolKind       = core.Fixed
-	priorityPoolRefusesNil = false
-	_                      = core.RunGoGenerateToUpdateThisFileV1
+	priorityPoolKind = core.Fixed
+	_                = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -76,7 +76,8 @@ func newResultPool(workers int, queue int, options ...func(*resultPoolConfig)) (
 		}
 	}
 	p := new(resultPool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -85,7 +86,7 @@ func newResultPool(workers int, queue int, options ...func(*resultPoolConfig)) (
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *resultPool) Execute(task int) error {
-	if resultPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -97,7 +98,7 @@ func (p *resultPool) Execute(task int) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *resultPool) TryExecute(task int) error {
-	if resultPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -211,10 +212,10 @@ type (
 )
 
 func (p *resultPool) start(config core.Config[int]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[resultPoolTask, resultPoolResult]{Kind: resultPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if resultPoolRefusesNil {
-		parts.IsNil = resultPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -275,8 +276,6 @@ type resultPoolQueue struct {
 	ends core.Cursors
 }
 
-const resultPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(resultPoolSlot{}))
-
 type resultPoolRing struct {
 	slots []resultPoolSlot
 	jobs  []*resultPoolJob // beside slots; nil until a task has one
@@ -289,7 +288,7 @@ type resultPoolSlot struct {
 	task int
 }
 
-func (q *resultPoolQueue) init(*core.Executor[int, int]) { q.replace(0, false, nil) }
+func (q *resultPoolQueue) init(*resultPool) { q.replace(0, false, nil) }
 
 func (q *resultPoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *resultPoolQueue) Len() int            { return q.ends.Len() }
@@ -304,7 +303,8 @@ func (r *resultPoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *resultPoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += resultPoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -493,17 +493,19 @@ func (p *resultPool) handle(ctx context.Context, task int) (int, error) {
 	return double(task), nil
 }
 
-func resultPoolIsNil(task int) bool {
+func (p *resultPool) refusesNil() bool {
 	return false
 }
 
-type (
-	resultPoolTask   = int
-	resultPoolResult = int
-)
+func (p *resultPool) isNil(task int) bool {
+	return false
+}
+
+type resultPoolTask = int
+
+type resultPoolResult = int
 
 const (
-	resultPoolKind       = core.Fixed
-	resultPoolRefusesNil = false
-	_                    = core.RunGoGenerateToUpdateThisFileV1
+	resultPoolKind = core.Fixed
+	_              = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -73,7 +73,8 @@ func newSinglePool(queue int, options ...func(*singlePoolConfig)) (*singlePool, 
 		}
 	}
 	p := new(singlePool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -82,7 +83,7 @@ func newSinglePool(queue int, options ...func(*singlePoolConfig)) (*singlePool, 
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *singlePool) Execute(task int) error {
-	if singlePoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -94,7 +95,7 @@ func (p *singlePool) Execute(task int) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *singlePool) TryExecute(task int) error {
-	if singlePoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -208,10 +209,10 @@ type (
 )
 
 func (p *singlePool) start(config core.Config[int]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[singlePoolTask, singlePoolResult]{Kind: singlePoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if singlePoolRefusesNil {
-		parts.IsNil = singlePoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -262,8 +263,6 @@ type singlePoolQueue struct {
 	ends core.Cursors
 }
 
-const singlePoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(singlePoolSlot{}))
-
 type singlePoolRing struct {
 	slots []singlePoolSlot
 	jobs  []*singlePoolJob // beside slots; nil until a task has one
@@ -276,7 +275,7 @@ type singlePoolSlot struct {
 	task int
 }
 
-func (q *singlePoolQueue) init(*core.Executor[int, struct{}]) { q.replace(0, false, nil) }
+func (q *singlePoolQueue) init(*singlePool) { q.replace(0, false, nil) }
 
 func (q *singlePoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *singlePoolQueue) Len() int            { return q.ends.Len() }
@@ -291,7 +290,8 @@ func (r *singlePoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *singlePoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += singlePoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -479,17 +479,19 @@ func (p *singlePool) handle(ctx context.Context, task int) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func singlePoolIsNil(task int) bool {
+func (p *singlePool) refusesNil() bool {
 	return false
 }
 
-type (
-	singlePoolTask   = int
-	singlePoolResult = struct{}
-)
+func (p *singlePool) isNil(task int) bool {
+	return false
+}
+
+type singlePoolTask = int
+
+type singlePoolResult = struct{}
 
 const (
-	singlePoolKind       = core.Single
-	singlePoolRefusesNil = false
-	_                    = core.RunGoGenerateToUpdateThisFileV1
+	singlePoolKind = core.Single
+	_              = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -86,7 +86,8 @@ func newTimerPool(workers int, options ...func(*timerPoolConfig)) (*timerPool, e
 		}
 	}
 	p := new(timerPool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -95,7 +96,7 @@ func newTimerPool(workers int, options ...func(*timerPoolConfig)) (*timerPool, e
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *timerPool) Execute(task int) error {
-	if timerPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -107,7 +108,7 @@ func (p *timerPool) Execute(task int) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *timerPool) TryExecute(task int) error {
-	if timerPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -248,10 +249,10 @@ type (
 )
 
 func (p *timerPool) start(config core.Config[int]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[timerPoolTask, timerPoolResult]{Kind: timerPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if timerPoolRefusesNil {
-		parts.IsNil = timerPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -321,7 +322,7 @@ type timerPoolBucket struct {
 	earliest    core.Instant // may be stale after a cancel, but never too late
 }
 
-func (q *timerPoolQueue) init(x *core.Executor[int, struct{}]) { q.clock = x.Clock() }
+func (q *timerPoolQueue) init(p *timerPool) { q.clock = p.x.Clock() }
 
 func (q *timerPoolQueue) Len() int       { return q.size }
 func (q *timerPoolQueue) Immediate() int { return q.immediate }
@@ -573,17 +574,19 @@ func (p *timerPool) handle(ctx context.Context, task int) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func timerPoolIsNil(task int) bool {
+func (p *timerPool) refusesNil() bool {
 	return false
 }
 
-type (
-	timerPoolTask   = int
-	timerPoolResult = struct{}
-)
+func (p *timerPool) isNil(task int) bool {
+	return false
+}
+
+type timerPoolTask = int
+
+type timerPoolResult = struct{}
 
 const (
-	timerPoolKind       = core.Scheduled
-	timerPoolRefusesNil = false
-	_                   = core.RunGoGenerateToUpdateThisFileV1
+	timerPoolKind = core.Scheduled
+	_             = core.RunGoGenerateToUpdateThisFileV1
 )

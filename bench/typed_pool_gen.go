@@ -76,7 +76,8 @@ func newTypedPool(workers int, queue int, options ...func(*typedPoolConfig)) (*t
 		}
 	}
 	p := new(typedPool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -85,7 +86,7 @@ func newTypedPool(workers int, queue int, options ...func(*typedPoolConfig)) (*t
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *typedPool) Execute(task int) error {
-	if typedPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -97,7 +98,7 @@ func (p *typedPool) Execute(task int) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *typedPool) TryExecute(task int) error {
-	if typedPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -211,10 +212,10 @@ type (
 )
 
 func (p *typedPool) start(config core.Config[int]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[typedPoolTask, typedPoolResult]{Kind: typedPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if typedPoolRefusesNil {
-		parts.IsNil = typedPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -275,8 +276,6 @@ type typedPoolQueue struct {
 	ends core.Cursors
 }
 
-const typedPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(typedPoolSlot{}))
-
 type typedPoolRing struct {
 	slots []typedPoolSlot
 	jobs  []*typedPoolJob // beside slots; nil until a task has one
@@ -289,7 +288,7 @@ type typedPoolSlot struct {
 	task int
 }
 
-func (q *typedPoolQueue) init(*core.Executor[int, struct{}]) { q.replace(0, false, nil) }
+func (q *typedPoolQueue) init(*typedPool) { q.replace(0, false, nil) }
 
 func (q *typedPoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *typedPoolQueue) Len() int            { return q.ends.Len() }
@@ -304,7 +303,8 @@ func (r *typedPoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *typedPoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += typedPoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -494,17 +494,19 @@ func (p *typedPool) handle(ctx context.Context, task int) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func typedPoolIsNil(task int) bool {
+func (p *typedPool) refusesNil() bool {
 	return false
 }
 
-type (
-	typedPoolTask   = int
-	typedPoolResult = struct{}
-)
+func (p *typedPool) isNil(task int) bool {
+	return false
+}
+
+type typedPoolTask = int
+
+type typedPoolResult = struct{}
 
 const (
-	typedPoolKind       = core.Fixed
-	typedPoolRefusesNil = false
-	_                   = core.RunGoGenerateToUpdateThisFileV1
+	typedPoolKind = core.Fixed
+	_             = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -72,7 +72,8 @@ func NewCachedPool(options ...func(*CachedPoolConfig)) (*CachedPool, error) {
 		}
 	}
 	p := new(CachedPool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -81,7 +82,7 @@ func NewCachedPool(options ...func(*CachedPoolConfig)) (*CachedPool, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *CachedPool) Execute(task Task) error {
-	if cachedPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -93,7 +94,7 @@ func (p *CachedPool) Execute(task Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *CachedPool) TryExecute(task Task) error {
-	if cachedPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -207,10 +208,10 @@ type (
 )
 
 func (p *CachedPool) start(config core.Config[Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[cachedPoolTask, cachedPoolResult]{Kind: cachedPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if cachedPoolRefusesNil {
-		parts.IsNil = cachedPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -271,8 +272,6 @@ type cachedPoolQueue struct {
 	ends core.Cursors
 }
 
-const cachedPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(cachedPoolSlot{}))
-
 type cachedPoolRing struct {
 	slots []cachedPoolSlot
 	jobs  []*cachedPoolJob // beside slots; nil until a task has one
@@ -285,7 +284,7 @@ type cachedPoolSlot struct {
 	task Task
 }
 
-func (q *cachedPoolQueue) init(*core.Executor[Task, struct{}]) { q.replace(0, false, nil) }
+func (q *cachedPoolQueue) init(*CachedPool) { q.replace(0, false, nil) }
 
 func (q *cachedPoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *cachedPoolQueue) Len() int            { return q.ends.Len() }
@@ -300,7 +299,8 @@ func (r *cachedPoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *cachedPoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += cachedPoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -486,17 +486,19 @@ func (p *CachedPool) handle(ctx context.Context, task Task) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func cachedPoolIsNil(task Task) bool {
+func (p *CachedPool) refusesNil() bool {
+	return true
+}
+
+func (p *CachedPool) isNil(task Task) bool {
 	return task == nil
 }
 
-type (
-	cachedPoolTask   = Task
-	cachedPoolResult = struct{}
-)
+type cachedPoolTask = Task
+
+type cachedPoolResult = struct{}
 
 const (
-	cachedPoolKind       = core.Cached
-	cachedPoolRefusesNil = true
-	_                    = core.RunGoGenerateToUpdateThisFileV1
+	cachedPoolKind = core.Cached
+	_              = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -80,7 +80,8 @@ func NewElasticPool(core int, max int, queue int, options ...func(*ElasticPoolCo
 		}
 	}
 	p := new(ElasticPool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -89,7 +90,7 @@ func NewElasticPool(core int, max int, queue int, options ...func(*ElasticPoolCo
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *ElasticPool) Execute(task Task) error {
-	if elasticPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -101,7 +102,7 @@ func (p *ElasticPool) Execute(task Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *ElasticPool) TryExecute(task Task) error {
-	if elasticPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -215,10 +216,10 @@ type (
 )
 
 func (p *ElasticPool) start(config core.Config[Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[elasticPoolTask, elasticPoolResult]{Kind: elasticPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if elasticPoolRefusesNil {
-		parts.IsNil = elasticPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -279,8 +280,6 @@ type elasticPoolQueue struct {
 	ends core.Cursors
 }
 
-const elasticPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(elasticPoolSlot{}))
-
 type elasticPoolRing struct {
 	slots []elasticPoolSlot
 	jobs  []*elasticPoolJob // beside slots; nil until a task has one
@@ -293,7 +292,7 @@ type elasticPoolSlot struct {
 	task Task
 }
 
-func (q *elasticPoolQueue) init(*core.Executor[Task, struct{}]) { q.replace(0, false, nil) }
+func (q *elasticPoolQueue) init(*ElasticPool) { q.replace(0, false, nil) }
 
 func (q *elasticPoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *elasticPoolQueue) Len() int            { return q.ends.Len() }
@@ -308,7 +307,8 @@ func (r *elasticPoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *elasticPoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += elasticPoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -500,17 +500,19 @@ func (p *ElasticPool) handle(ctx context.Context, task Task) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func elasticPoolIsNil(task Task) bool {
+func (p *ElasticPool) refusesNil() bool {
+	return true
+}
+
+func (p *ElasticPool) isNil(task Task) bool {
 	return task == nil
 }
 
-type (
-	elasticPoolTask   = Task
-	elasticPoolResult = struct{}
-)
+type elasticPoolTask = Task
+
+type elasticPoolResult = struct{}
 
 const (
-	elasticPoolKind       = core.Elastic
-	elasticPoolRefusesNil = true
-	_                     = core.RunGoGenerateToUpdateThisFileV1
+	elasticPoolKind = core.Elastic
+	_               = core.RunGoGenerateToUpdateThisFileV1
 )

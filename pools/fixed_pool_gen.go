@@ -76,7 +76,8 @@ func NewFixedPool(workers int, queue int, options ...func(*FixedPoolConfig)) (*F
 		}
 	}
 	p := new(FixedPool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -85,7 +86,7 @@ func NewFixedPool(workers int, queue int, options ...func(*FixedPoolConfig)) (*F
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *FixedPool) Execute(task Task) error {
-	if fixedPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -97,7 +98,7 @@ func (p *FixedPool) Execute(task Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *FixedPool) TryExecute(task Task) error {
-	if fixedPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -211,10 +212,10 @@ type (
 )
 
 func (p *FixedPool) start(config core.Config[Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[fixedPoolTask, fixedPoolResult]{Kind: fixedPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if fixedPoolRefusesNil {
-		parts.IsNil = fixedPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -275,8 +276,6 @@ type fixedPoolQueue struct {
 	ends core.Cursors
 }
 
-const fixedPoolSlotsPerLine = 1 + 63/int(unsafe.Sizeof(fixedPoolSlot{}))
-
 type fixedPoolRing struct {
 	slots []fixedPoolSlot
 	jobs  []*fixedPoolJob // beside slots; nil until a task has one
@@ -289,7 +288,7 @@ type fixedPoolSlot struct {
 	task Task
 }
 
-func (q *fixedPoolQueue) init(*core.Executor[Task, struct{}]) { q.replace(0, false, nil) }
+func (q *fixedPoolQueue) init(*FixedPool) { q.replace(0, false, nil) }
 
 func (q *fixedPoolQueue) Ends() *core.Cursors { return &q.ends }
 func (q *fixedPoolQueue) Len() int            { return q.ends.Len() }
@@ -304,7 +303,8 @@ func (r *fixedPoolRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *fixedPoolRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += fixedPoolSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -494,17 +494,19 @@ func (p *FixedPool) handle(ctx context.Context, task Task) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func fixedPoolIsNil(task Task) bool {
+func (p *FixedPool) refusesNil() bool {
+	return true
+}
+
+func (p *FixedPool) isNil(task Task) bool {
 	return task == nil
 }
 
-type (
-	fixedPoolTask   = Task
-	fixedPoolResult = struct{}
-)
+type fixedPoolTask = Task
+
+type fixedPoolResult = struct{}
 
 const (
-	fixedPoolKind       = core.Fixed
-	fixedPoolRefusesNil = true
-	_                   = core.RunGoGenerateToUpdateThisFileV1
+	fixedPoolKind = core.Fixed
+	_             = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -87,7 +87,8 @@ func NewScheduledPool(workers int, options ...func(*ScheduledPoolConfig)) (*Sche
 		}
 	}
 	p := new(ScheduledPool)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -96,7 +97,7 @@ func NewScheduledPool(workers int, options ...func(*ScheduledPoolConfig)) (*Sche
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *ScheduledPool) Execute(task Task) error {
-	if scheduledPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -108,7 +109,7 @@ func (p *ScheduledPool) Execute(task Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *ScheduledPool) TryExecute(task Task) error {
-	if scheduledPoolIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -251,10 +252,10 @@ type (
 )
 
 func (p *ScheduledPool) start(config core.Config[Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[scheduledPoolTask, scheduledPoolResult]{Kind: scheduledPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if scheduledPoolRefusesNil {
-		parts.IsNil = scheduledPoolIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -324,7 +325,7 @@ type scheduledPoolBucket struct {
 	earliest    core.Instant // may be stale after a cancel, but never too late
 }
 
-func (q *scheduledPoolQueue) init(x *core.Executor[Task, struct{}]) { q.clock = x.Clock() }
+func (q *scheduledPoolQueue) init(p *ScheduledPool) { q.clock = p.x.Clock() }
 
 func (q *scheduledPoolQueue) Len() int       { return q.size }
 func (q *scheduledPoolQueue) Immediate() int { return q.immediate }
@@ -576,17 +577,19 @@ func (p *ScheduledPool) handle(ctx context.Context, task Task) (struct{}, error)
 	return struct{}{}, nil
 }
 
-func scheduledPoolIsNil(task Task) bool {
+func (p *ScheduledPool) refusesNil() bool {
+	return true
+}
+
+func (p *ScheduledPool) isNil(task Task) bool {
 	return task == nil
 }
 
-type (
-	scheduledPoolTask   = Task
-	scheduledPoolResult = struct{}
-)
+type scheduledPoolTask = Task
+
+type scheduledPoolResult = struct{}
 
 const (
-	scheduledPoolKind       = core.Scheduled
-	scheduledPoolRefusesNil = true
-	_                       = core.RunGoGenerateToUpdateThisFileV1
+	scheduledPoolKind = core.Scheduled
+	_                 = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -64,8 +64,8 @@ type walkerConfig struct {
 // newWalker returns a running pool, which starts workers as tasks come. Each
 // option edits a config that arrives filled from the spec. Shut the pool down
 // to release its workers.
-func newWalker(receiver *crawl, workers int, options ...func(*walkerConfig)) (*walker, error) {
-	if receiver == nil {
+func newWalker(c *crawl, workers int, options ...func(*walkerConfig)) (*walker, error) {
+	if c == nil {
 		return nil, errors.New("executor: nil receiver for crawl.visit")
 	}
 	config := walkerConfig{
@@ -81,8 +81,9 @@ func newWalker(receiver *crawl, workers int, options ...func(*walkerConfig)) (*w
 		}
 	}
 	p := new(walker)
-	p.receiver = receiver
-	if err := p.start(config.toCore()); err != nil {
+	p.receiver = c
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -91,7 +92,7 @@ func newWalker(receiver *crawl, workers int, options ...func(*walkerConfig)) (*w
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *walker) Execute(task string) error {
-	if walkerIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -103,7 +104,7 @@ func (p *walker) Execute(task string) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *walker) TryExecute(task string) error {
-	if walkerIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -217,10 +218,10 @@ type (
 )
 
 func (p *walker) start(config core.Config[string]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[walkerTask, walkerResult]{Kind: walkerKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if walkerRefusesNil {
-		parts.IsNil = walkerIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -281,8 +282,6 @@ type walkerQueue struct {
 	ends core.Cursors
 }
 
-const walkerSlotsPerLine = 1 + 63/int(unsafe.Sizeof(walkerSlot{}))
-
 type walkerRing struct {
 	slots []walkerSlot
 	jobs  []*walkerJob // beside slots; nil until a task has one
@@ -295,7 +294,7 @@ type walkerSlot struct {
 	task string
 }
 
-func (q *walkerQueue) init(*core.Executor[string, struct{}]) { q.replace(0, false, nil) }
+func (q *walkerQueue) init(*walker) { q.replace(0, false, nil) }
 
 func (q *walkerQueue) Ends() *core.Cursors { return &q.ends }
 func (q *walkerQueue) Len() int            { return q.ends.Len() }
@@ -308,7 +307,8 @@ func (r *walkerRing) vacant(i uint) bool { return walkerSingleConsumer || r.slot
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *walkerRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += walkerSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -497,17 +497,19 @@ func (p *walker) handle(ctx context.Context, task string) (struct{}, error) {
 	return struct{}{}, p.receiver.visit(ctx, task)
 }
 
-func walkerIsNil(task string) bool {
+func (p *walker) refusesNil() bool {
 	return false
 }
 
-type (
-	walkerTask   = string
-	walkerResult = struct{}
-)
+func (p *walker) isNil(task string) bool {
+	return false
+}
+
+type walkerTask = string
+
+type walkerResult = struct{}
 
 const (
-	walkerKind       = core.Fixed
-	walkerRefusesNil = false
-	_                = core.RunGoGenerateToUpdateThisFileV1
+	walkerKind = core.Fixed
+	_          = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -65,8 +65,8 @@ type hasherConfig struct {
 // newHasher returns a running pool, which starts workers as tasks come. Each
 // option edits a config that arrives filled from the spec. Shut the pool down
 // to release its workers.
-func newHasher(receiver *index, options ...func(*hasherConfig)) (*hasher, error) {
-	if receiver == nil {
+func newHasher(x *index, options ...func(*hasherConfig)) (*hasher, error) {
+	if x == nil {
 		return nil, errors.New("executor: nil receiver for index.hash")
 	}
 	config := hasherConfig{
@@ -82,8 +82,9 @@ func newHasher(receiver *index, options ...func(*hasherConfig)) (*hasher, error)
 		}
 	}
 	p := new(hasher)
-	p.receiver = receiver
-	if err := p.start(config.toCore()); err != nil {
+	p.receiver = x
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -92,7 +93,7 @@ func newHasher(receiver *index, options ...func(*hasherConfig)) (*hasher, error)
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *hasher) Execute(task string) error {
-	if hasherIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -104,7 +105,7 @@ func (p *hasher) Execute(task string) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *hasher) TryExecute(task string) error {
-	if hasherIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -218,10 +219,10 @@ type (
 )
 
 func (p *hasher) start(config core.Config[string]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[hasherTask, hasherResult]{Kind: hasherKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if hasherRefusesNil {
-		parts.IsNil = hasherIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -282,8 +283,6 @@ type hasherQueue struct {
 	ends core.Cursors
 }
 
-const hasherSlotsPerLine = 1 + 63/int(unsafe.Sizeof(hasherSlot{}))
-
 type hasherRing struct {
 	slots []hasherSlot
 	jobs  []*hasherJob // beside slots; nil until a task has one
@@ -296,7 +295,7 @@ type hasherSlot struct {
 	task string
 }
 
-func (q *hasherQueue) init(*core.Executor[string, struct{}]) { q.replace(0, false, nil) }
+func (q *hasherQueue) init(*hasher) { q.replace(0, false, nil) }
 
 func (q *hasherQueue) Ends() *core.Cursors { return &q.ends }
 func (q *hasherQueue) Len() int            { return q.ends.Len() }
@@ -309,7 +308,8 @@ func (r *hasherRing) vacant(i uint) bool { return hasherSingleConsumer || r.slot
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *hasherRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += hasherSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -498,17 +498,19 @@ func (p *hasher) handle(ctx context.Context, task string) (struct{}, error) {
 	return struct{}{}, p.receiver.hash(ctx, task)
 }
 
-func hasherIsNil(task string) bool {
+func (p *hasher) refusesNil() bool {
 	return false
 }
 
-type (
-	hasherTask   = string
-	hasherResult = struct{}
-)
+func (p *hasher) isNil(task string) bool {
+	return false
+}
+
+type hasherTask = string
+
+type hasherResult = struct{}
 
 const (
-	hasherKind       = core.Fixed
-	hasherRefusesNil = false
-	_                = core.RunGoGenerateToUpdateThisFileV1
+	hasherKind = core.Fixed
+	_          = core.RunGoGenerateToUpdateThisFileV1
 )

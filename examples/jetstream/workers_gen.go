@@ -65,8 +65,8 @@ type workersConfig struct {
 // newWorkers returns a running pool, which starts workers as tasks come. Each
 // option edits a config that arrives filled from the spec. Shut the pool down
 // to release its workers.
-func newWorkers(receiver *replica, options ...func(*workersConfig)) (*workers, error) {
-	if receiver == nil {
+func newWorkers(r *replica, options ...func(*workersConfig)) (*workers, error) {
+	if r == nil {
 		return nil, errors.New("executor: nil receiver for replica.process")
 	}
 	config := workersConfig{
@@ -82,8 +82,9 @@ func newWorkers(receiver *replica, options ...func(*workersConfig)) (*workers, e
 		}
 	}
 	p := new(workers)
-	p.receiver = receiver
-	if err := p.start(config.toCore()); err != nil {
+	p.receiver = r
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -92,7 +93,7 @@ func newWorkers(receiver *replica, options ...func(*workersConfig)) (*workers, e
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *workers) Execute(task jetstream.Msg) error {
-	if workersIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -104,7 +105,7 @@ func (p *workers) Execute(task jetstream.Msg) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *workers) TryExecute(task jetstream.Msg) error {
-	if workersIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -218,10 +219,10 @@ type (
 )
 
 func (p *workers) start(config core.Config[jetstream.Msg]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[workersTask, workersResult]{Kind: workersKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if workersRefusesNil {
-		parts.IsNil = workersIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -282,8 +283,6 @@ type workersQueue struct {
 	ends core.Cursors
 }
 
-const workersSlotsPerLine = 1 + 63/int(unsafe.Sizeof(workersSlot{}))
-
 type workersRing struct {
 	slots []workersSlot
 	jobs  []*workersJob // beside slots; nil until a task has one
@@ -296,7 +295,7 @@ type workersSlot struct {
 	task jetstream.Msg
 }
 
-func (q *workersQueue) init(*core.Executor[jetstream.Msg, struct{}]) { q.replace(0, false, nil) }
+func (q *workersQueue) init(*workers) { q.replace(0, false, nil) }
 
 func (q *workersQueue) Ends() *core.Cursors { return &q.ends }
 func (q *workersQueue) Len() int            { return q.ends.Len() }
@@ -309,7 +308,8 @@ func (r *workersRing) vacant(i uint) bool { return workersSingleConsumer || r.sl
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *workersRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += workersSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -498,17 +498,19 @@ func (p *workers) handle(ctx context.Context, task jetstream.Msg) (struct{}, err
 	return struct{}{}, p.receiver.process(ctx, task)
 }
 
-func workersIsNil(task jetstream.Msg) bool {
+func (p *workers) refusesNil() bool {
+	return true
+}
+
+func (p *workers) isNil(task jetstream.Msg) bool {
 	return task == nil
 }
 
-type (
-	workersTask   = jetstream.Msg
-	workersResult = struct{}
-)
+type workersTask = jetstream.Msg
+
+type workersResult = struct{}
 
 const (
-	workersKind       = core.Fixed
-	workersRefusesNil = true
-	_                 = core.RunGoGenerateToUpdateThisFileV1
+	workersKind = core.Fixed
+	_           = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -74,8 +74,8 @@ type deliveriesConfig struct {
 // newDeliveries returns a running pool, which starts workers as tasks come.
 // Each option edits a config that arrives filled from the spec. Shut the pool
 // down to release its workers.
-func newDeliveries(receiver *courier, options ...func(*deliveriesConfig)) (*deliveries, error) {
-	if receiver == nil {
+func newDeliveries(c *courier, options ...func(*deliveriesConfig)) (*deliveries, error) {
+	if c == nil {
 		return nil, errors.New("executor: nil receiver for courier.deliver")
 	}
 	config := deliveriesConfig{
@@ -92,8 +92,9 @@ func newDeliveries(receiver *courier, options ...func(*deliveriesConfig)) (*deli
 		}
 	}
 	p := new(deliveries)
-	p.receiver = receiver
-	if err := p.start(config.toCore()); err != nil {
+	p.receiver = c
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -102,7 +103,7 @@ func newDeliveries(receiver *courier, options ...func(*deliveriesConfig)) (*deli
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *deliveries) Execute(task attempt) error {
-	if deliveriesIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -114,7 +115,7 @@ func (p *deliveries) Execute(task attempt) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *deliveries) TryExecute(task attempt) error {
-	if deliveriesIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -255,10 +256,10 @@ type (
 )
 
 func (p *deliveries) start(config core.Config[attempt]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[deliveriesTask, deliveriesResult]{Kind: deliveriesKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if deliveriesRefusesNil {
-		parts.IsNil = deliveriesIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -328,7 +329,7 @@ type deliveriesBucket struct {
 	earliest    core.Instant // may be stale after a cancel, but never too late
 }
 
-func (q *deliveriesQueue) init(x *core.Executor[attempt, struct{}]) { q.clock = x.Clock() }
+func (q *deliveriesQueue) init(p *deliveries) { q.clock = p.x.Clock() }
 
 func (q *deliveriesQueue) Len() int       { return q.size }
 func (q *deliveriesQueue) Immediate() int { return q.immediate }
@@ -579,17 +580,19 @@ func (p *deliveries) handle(ctx context.Context, task attempt) (struct{}, error)
 	return struct{}{}, p.receiver.deliver(ctx, task)
 }
 
-func deliveriesIsNil(task attempt) bool {
+func (p *deliveries) refusesNil() bool {
 	return false
 }
 
-type (
-	deliveriesTask   = attempt
-	deliveriesResult = struct{}
-)
+func (p *deliveries) isNil(task attempt) bool {
+	return false
+}
+
+type deliveriesTask = attempt
+
+type deliveriesResult = struct{}
 
 const (
-	deliveriesKind       = core.Scheduled
-	deliveriesRefusesNil = false
-	_                    = core.RunGoGenerateToUpdateThisFileV1
+	deliveriesKind = core.Scheduled
+	_              = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -67,8 +67,8 @@ type rendererConfig struct {
 // newRenderer returns a running pool, which starts workers as tasks come. Each
 // option edits a config that arrives filled from the spec. Shut the pool down
 // to release its workers.
-func newRenderer(receiver *server, options ...func(*rendererConfig)) (*renderer, error) {
-	if receiver == nil {
+func newRenderer(s *server, options ...func(*rendererConfig)) (*renderer, error) {
+	if s == nil {
 		return nil, errors.New("executor: nil receiver for server.render")
 	}
 	config := rendererConfig{
@@ -85,8 +85,9 @@ func newRenderer(receiver *server, options ...func(*rendererConfig)) (*renderer,
 		}
 	}
 	p := new(renderer)
-	p.receiver = receiver
-	if err := p.start(config.toCore()); err != nil {
+	p.receiver = s
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -95,7 +96,7 @@ func newRenderer(receiver *server, options ...func(*rendererConfig)) (*renderer,
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *renderer) Execute(task job) error {
-	if rendererIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -107,7 +108,7 @@ func (p *renderer) Execute(task job) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *renderer) TryExecute(task job) error {
-	if rendererIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -221,10 +222,10 @@ type (
 )
 
 func (p *renderer) start(config core.Config[job]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[rendererTask, rendererResult]{Kind: rendererKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if rendererRefusesNil {
-		parts.IsNil = rendererIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -285,8 +286,6 @@ type rendererQueue struct {
 	ends core.Cursors
 }
 
-const rendererSlotsPerLine = 1 + 63/int(unsafe.Sizeof(rendererSlot{}))
-
 type rendererRing struct {
 	slots []rendererSlot
 	jobs  []*rendererJob // beside slots; nil until a task has one
@@ -299,7 +298,7 @@ type rendererSlot struct {
 	task job
 }
 
-func (q *rendererQueue) init(*core.Executor[job, string]) { q.replace(0, false, nil) }
+func (q *rendererQueue) init(*renderer) { q.replace(0, false, nil) }
 
 func (q *rendererQueue) Ends() *core.Cursors { return &q.ends }
 func (q *rendererQueue) Len() int            { return q.ends.Len() }
@@ -314,7 +313,8 @@ func (r *rendererRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *rendererRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += rendererSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -505,17 +505,19 @@ func (p *renderer) handle(ctx context.Context, task job) (string, error) {
 	return p.receiver.render(ctx, task)
 }
 
-func rendererIsNil(task job) bool {
+func (p *renderer) refusesNil() bool {
 	return false
 }
 
-type (
-	rendererTask   = job
-	rendererResult = string
-)
+func (p *renderer) isNil(task job) bool {
+	return false
+}
+
+type rendererTask = job
+
+type rendererResult = string
 
 const (
-	rendererKind       = core.Elastic
-	rendererRefusesNil = false
-	_                  = core.RunGoGenerateToUpdateThisFileV1
+	rendererKind = core.Elastic
+	_            = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 	"time"
-	"unsafe"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
@@ -72,7 +71,8 @@ func NewPager(options ...func(*PagerConfig)) (*Pager, error) {
 		}
 	}
 	p := new(Pager)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -81,7 +81,7 @@ func NewPager(options ...func(*PagerConfig)) (*Pager, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *Pager) Execute(task Alert) error {
-	if pagerIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -93,7 +93,7 @@ func (p *Pager) Execute(task Alert) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *Pager) TryExecute(task Alert) error {
-	if pagerIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -207,10 +207,10 @@ type (
 )
 
 func (p *Pager) start(config core.Config[Alert]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[pagerTask, pagerResult]{Kind: pagerKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if pagerRefusesNil {
-		parts.IsNil = pagerIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -246,14 +246,14 @@ func (p *Pager) getTask(w *pagerWorker) (found bool) {
 // Offer declines: every submit takes the lock.
 func (*pagerQueue) Offer(Alert, *pagerJob) bool { return false }
 
-// pagerWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const pagerWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(pagerEntry{}.Task)))
+// pagerWidth is how many tasks fit in a node.
+const pagerWidth = core.MinWidth + core.NodeBytes/16
 
 // pagerQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
 // harms no other task. Nodes are not merged: a sparse tree is rebuilt.
 type pagerQueue struct {
-	x     *core.Executor[Alert, struct{}]
+	pool  *Pager
 	size  int
 	root  *pagerNode
 	nodes []*pagerNode // a job's place is its leaf's index, plus one
@@ -275,8 +275,8 @@ type pagerLink struct {
 	child *pagerNode
 }
 
-func (q *pagerQueue) init(x *core.Executor[Alert, struct{}]) {
-	*q = pagerQueue{x: x}
+func (q *pagerQueue) init(p *Pager) {
+	*q = pagerQueue{pool: p}
 	q.root = q.newNode(false)
 }
 
@@ -349,10 +349,10 @@ func (q *pagerQueue) find(task Alert) (n *pagerNode, i int) {
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && pagerOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && pagerOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -445,7 +445,7 @@ func (q *pagerQueue) remove(n *pagerNode, i int) {
 }
 
 func (q *pagerQueue) Push(e pagerEntry) error {
-	return q.x.Ordering(func() {
+	return q.pool.x.Ordering(func() {
 		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
@@ -472,9 +472,9 @@ func (q *pagerQueue) Unlink(j *pagerJob) bool {
 }
 
 func (q *pagerQueue) Displace(e pagerEntry) (victim pagerEntry, found bool, err error) {
-	err = q.x.Ordering(func() {
+	err = q.pool.x.Ordering(func() {
 		last := q.last()
-		if q.size == 0 || pagerOrder(e.Task, last.tasks[last.end-1]) > 0 {
+		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
 		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
@@ -514,7 +514,7 @@ func (q *pagerQueue) Extract(match func(pagerEntry) bool) (matched []pagerEntry)
 			e.Job.State().Place = 0
 		}
 	}
-	q.init(q.x)
+	q.init(q.pool)
 	for _, e := range kept {
 		q.addLast(e)
 	}
@@ -560,21 +560,23 @@ func (p *Pager) handle(ctx context.Context, task Alert) (struct{}, error) {
 	return struct{}{}, nil
 }
 
-func pagerIsNil(task Alert) bool {
-	return false
-}
-
-func pagerOrder(a, b Alert) int {
+func (p *Pager) order(a, b Alert) int {
 	return bySeverity(a, b)
 }
 
-type (
-	pagerTask   = Alert
-	pagerResult = struct{}
-)
+func (p *Pager) refusesNil() bool {
+	return false
+}
+
+func (p *Pager) isNil(task Alert) bool {
+	return false
+}
+
+type pagerTask = Alert
+
+type pagerResult = struct{}
 
 const (
-	pagerKind       = core.Single
-	pagerRefusesNil = false
-	_               = core.RunGoGenerateToUpdateThisFileV1
+	pagerKind = core.Single
+	_         = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -76,7 +76,8 @@ func NewParser(options ...func(*ParserConfig)) (*Parser, error) {
 		}
 	}
 	p := new(Parser)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -85,7 +86,7 @@ func NewParser(options ...func(*ParserConfig)) (*Parser, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *Parser) Execute(task string) error {
-	if parserIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -97,7 +98,7 @@ func (p *Parser) Execute(task string) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *Parser) TryExecute(task string) error {
-	if parserIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -211,10 +212,10 @@ type (
 )
 
 func (p *Parser) start(config core.Config[string]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[parserTask, parserResult]{Kind: parserKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if parserRefusesNil {
-		parts.IsNil = parserIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -275,8 +276,6 @@ type parserQueue struct {
 	ends core.Cursors
 }
 
-const parserSlotsPerLine = 1 + 63/int(unsafe.Sizeof(parserSlot{}))
-
 type parserRing struct {
 	slots []parserSlot
 	jobs  []*parserJob // beside slots; nil until a task has one
@@ -289,7 +288,7 @@ type parserSlot struct {
 	task string
 }
 
-func (q *parserQueue) init(*core.Executor[string, int]) { q.replace(0, false, nil) }
+func (q *parserQueue) init(*Parser) { q.replace(0, false, nil) }
 
 func (q *parserQueue) Ends() *core.Cursors { return &q.ends }
 func (q *parserQueue) Len() int            { return q.ends.Len() }
@@ -302,7 +301,8 @@ func (r *parserRing) vacant(i uint) bool { return parserSingleConsumer || r.slot
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *parserRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += parserSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -491,17 +491,19 @@ func (p *Parser) handle(ctx context.Context, task string) (int, error) {
 	return parse(task)
 }
 
-func parserIsNil(task string) bool {
+func (p *Parser) refusesNil() bool {
 	return false
 }
 
-type (
-	parserTask   = string
-	parserResult = int
-)
+func (p *Parser) isNil(task string) bool {
+	return false
+}
+
+type parserTask = string
+
+type parserResult = int
 
 const (
-	parserKind       = core.Fixed
-	parserRefusesNil = false
-	_                = core.RunGoGenerateToUpdateThisFileV1
+	parserKind = core.Fixed
+	_          = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -93,7 +93,8 @@ func newParserTwin(options ...func(*parserTwinConfig)) (*parserTwin, error) {
 		}
 	}
 	p := new(parserTwin)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -102,7 +103,7 @@ func newParserTwin(options ...func(*parserTwinConfig)) (*parserTwin, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *parserTwin) Execute(task *conformance.Task) error {
-	if parserTwinIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -114,7 +115,7 @@ func (p *parserTwin) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *parserTwin) TryExecute(task *conformance.Task) error {
-	if parserTwinIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -232,10 +233,10 @@ type (
 )
 
 func (p *parserTwin) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[parserTwinTask, parserTwinResult]{Kind: parserTwinKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if parserTwinRefusesNil {
-		parts.IsNil = parserTwinIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -296,8 +297,6 @@ type parserTwinQueue struct {
 	ends core.Cursors
 }
 
-const parserTwinSlotsPerLine = 1 + 63/int(unsafe.Sizeof(parserTwinSlot{}))
-
 type parserTwinRing struct {
 	slots []parserTwinSlot
 	jobs  []*parserTwinJob // beside slots; nil until a task has one
@@ -310,7 +309,7 @@ type parserTwinSlot struct {
 	task *conformance.Task
 }
 
-func (q *parserTwinQueue) init(*core.Executor[*conformance.Task, int]) { q.replace(0, false, nil) }
+func (q *parserTwinQueue) init(*parserTwin) { q.replace(0, false, nil) }
 
 func (q *parserTwinQueue) Ends() *core.Cursors { return &q.ends }
 func (q *parserTwinQueue) Len() int            { return q.ends.Len() }
@@ -325,7 +324,8 @@ func (r *parserTwinRing) vacant(i uint) bool {
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *parserTwinRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += parserTwinSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -514,17 +514,19 @@ func (p *parserTwin) handle(ctx context.Context, task *conformance.Task) (int, e
 	return parserTwinHandler(task)
 }
 
-func parserTwinIsNil(task *conformance.Task) bool {
+func (p *parserTwin) refusesNil() bool {
+	return true
+}
+
+func (p *parserTwin) isNil(task *conformance.Task) bool {
 	return task == nil
 }
 
-type (
-	parserTwinTask   = *conformance.Task
-	parserTwinResult = int
-)
+type parserTwinTask = *conformance.Task
+
+type parserTwinResult = int
 
 const (
-	parserTwinKind       = core.Fixed
-	parserTwinRefusesNil = true
-	_                    = core.RunGoGenerateToUpdateThisFileV1
+	parserTwinKind = core.Fixed
+	_              = core.RunGoGenerateToUpdateThisFileV1
 )

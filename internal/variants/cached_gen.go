@@ -79,7 +79,8 @@ func newCached(receiver *service, options ...func(*cachedConfig)) (*cached, erro
 	}
 	p := new(cached)
 	p.receiver = receiver
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -88,7 +89,7 @@ func newCached(receiver *service, options ...func(*cachedConfig)) (*cached, erro
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *cached) Execute(task *conformance.Task) error {
-	if cachedIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -100,7 +101,7 @@ func (p *cached) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *cached) TryExecute(task *conformance.Task) error {
-	if cachedIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -216,10 +217,10 @@ type (
 )
 
 func (p *cached) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[cachedTask, cachedResult]{Kind: cachedKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if cachedRefusesNil {
-		parts.IsNil = cachedIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -280,8 +281,6 @@ type cachedQueue struct {
 	ends core.Cursors
 }
 
-const cachedSlotsPerLine = 1 + 63/int(unsafe.Sizeof(cachedSlot{}))
-
 type cachedRing struct {
 	slots []cachedSlot
 	jobs  []*cachedJob // beside slots; nil until a task has one
@@ -294,7 +293,7 @@ type cachedSlot struct {
 	task *conformance.Task
 }
 
-func (q *cachedQueue) init(*core.Executor[*conformance.Task, struct{}]) { q.replace(0, false, nil) }
+func (q *cachedQueue) init(*cached) { q.replace(0, false, nil) }
 
 func (q *cachedQueue) Ends() *core.Cursors { return &q.ends }
 func (q *cachedQueue) Len() int            { return q.ends.Len() }
@@ -307,7 +306,8 @@ func (r *cachedRing) vacant(i uint) bool { return cachedSingleConsumer || r.slot
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *cachedRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += cachedSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -492,17 +492,19 @@ func (p *cached) handle(ctx context.Context, task *conformance.Task) (struct{}, 
 	return struct{}{}, p.receiver.contextAndError(ctx, task)
 }
 
-func cachedIsNil(task *conformance.Task) bool {
+func (p *cached) refusesNil() bool {
+	return true
+}
+
+func (p *cached) isNil(task *conformance.Task) bool {
 	return task == nil
 }
 
-type (
-	cachedTask   = *conformance.Task
-	cachedResult = struct{}
-)
+type cachedTask = *conformance.Task
+
+type cachedResult = struct{}
 
 const (
-	cachedKind       = core.Cached
-	cachedRefusesNil = true
-	_                = core.RunGoGenerateToUpdateThisFileV1
+	cachedKind = core.Cached
+	_          = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 	"time"
-	"unsafe"
 
 	"github.com/poolgen/poolgen/conformance"
 	"github.com/poolgen/poolgen/executor"
@@ -80,7 +79,8 @@ func newEagerByRank(options ...func(*eagerByRankConfig)) (*eagerByRank, error) {
 		}
 	}
 	p := new(eagerByRank)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -89,7 +89,7 @@ func newEagerByRank(options ...func(*eagerByRankConfig)) (*eagerByRank, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *eagerByRank) Execute(task *conformance.Task) error {
-	if eagerByRankIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -101,7 +101,7 @@ func (p *eagerByRank) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *eagerByRank) TryExecute(task *conformance.Task) error {
-	if eagerByRankIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -219,10 +219,10 @@ type (
 )
 
 func (p *eagerByRank) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[eagerByRankTask, eagerByRankResult]{Kind: eagerByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if eagerByRankRefusesNil {
-		parts.IsNil = eagerByRankIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -258,14 +258,14 @@ func (p *eagerByRank) getTask(w *eagerByRankWorker) (found bool) {
 // Offer declines: every submit takes the lock.
 func (*eagerByRankQueue) Offer(*conformance.Task, *eagerByRankJob) bool { return false }
 
-// eagerByRankWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const eagerByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(eagerByRankEntry{}.Task)))
+// eagerByRankWidth is how many tasks fit in a node.
+const eagerByRankWidth = core.MinWidth + core.NodeBytes/16
 
 // eagerByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
 // harms no other task. Nodes are not merged: a sparse tree is rebuilt.
 type eagerByRankQueue struct {
-	x     *core.Executor[*conformance.Task, struct{}]
+	pool  *eagerByRank
 	size  int
 	root  *eagerByRankNode
 	nodes []*eagerByRankNode // a job's place is its leaf's index, plus one
@@ -287,8 +287,8 @@ type eagerByRankLink struct {
 	child *eagerByRankNode
 }
 
-func (q *eagerByRankQueue) init(x *core.Executor[*conformance.Task, struct{}]) {
-	*q = eagerByRankQueue{x: x}
+func (q *eagerByRankQueue) init(p *eagerByRank) {
+	*q = eagerByRankQueue{pool: p}
 	q.root = q.newNode(false)
 }
 
@@ -361,10 +361,10 @@ func (q *eagerByRankQueue) find(task *conformance.Task) (n *eagerByRankNode, i i
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && eagerByRankOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && eagerByRankOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -459,7 +459,7 @@ func (q *eagerByRankQueue) remove(n *eagerByRankNode, i int) {
 }
 
 func (q *eagerByRankQueue) Push(e eagerByRankEntry) error {
-	return q.x.Ordering(func() {
+	return q.pool.x.Ordering(func() {
 		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
@@ -486,9 +486,9 @@ func (q *eagerByRankQueue) Unlink(j *eagerByRankJob) bool {
 }
 
 func (q *eagerByRankQueue) Displace(e eagerByRankEntry) (victim eagerByRankEntry, found bool, err error) {
-	err = q.x.Ordering(func() {
+	err = q.pool.x.Ordering(func() {
 		last := q.last()
-		if q.size == 0 || eagerByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
+		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
 		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
@@ -528,7 +528,7 @@ func (q *eagerByRankQueue) Extract(match func(eagerByRankEntry) bool) (matched [
 			e.Job.State().Place = 0
 		}
 	}
-	q.init(q.x)
+	q.init(q.pool)
 	for _, e := range kept {
 		q.addLast(e)
 	}
@@ -577,21 +577,23 @@ func (p *eagerByRank) handle(ctx context.Context, task *conformance.Task) (struc
 	return struct{}{}, errorOnly(task)
 }
 
-func eagerByRankIsNil(task *conformance.Task) bool {
-	return task == nil
-}
-
-func eagerByRankOrder(a, b *conformance.Task) int {
+func (p *eagerByRank) order(a, b *conformance.Task) int {
 	return byRank(a, b)
 }
 
-type (
-	eagerByRankTask   = *conformance.Task
-	eagerByRankResult = struct{}
-)
+func (p *eagerByRank) refusesNil() bool {
+	return true
+}
+
+func (p *eagerByRank) isNil(task *conformance.Task) bool {
+	return task == nil
+}
+
+type eagerByRankTask = *conformance.Task
+
+type eagerByRankResult = struct{}
 
 const (
-	eagerByRankKind       = core.Eager
-	eagerByRankRefusesNil = true
-	_                     = core.RunGoGenerateToUpdateThisFileV1
+	eagerByRankKind = core.Eager
+	_               = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -83,7 +83,8 @@ func newEager(receiver service, options ...func(*eagerConfig)) (*eager, error) {
 	}
 	p := new(eager)
 	p.receiver = receiver
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -92,7 +93,7 @@ func newEager(receiver service, options ...func(*eagerConfig)) (*eager, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *eager) Execute(task *conformance.Task) error {
-	if eagerIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -104,7 +105,7 @@ func (p *eager) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *eager) TryExecute(task *conformance.Task) error {
-	if eagerIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -220,10 +221,10 @@ type (
 )
 
 func (p *eager) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[eagerTask, eagerResult]{Kind: eagerKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if eagerRefusesNil {
-		parts.IsNil = eagerIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -284,8 +285,6 @@ type eagerQueue struct {
 	ends core.Cursors
 }
 
-const eagerSlotsPerLine = 1 + 63/int(unsafe.Sizeof(eagerSlot{}))
-
 type eagerRing struct {
 	slots []eagerSlot
 	jobs  []*eagerJob // beside slots; nil until a task has one
@@ -298,7 +297,7 @@ type eagerSlot struct {
 	task *conformance.Task
 }
 
-func (q *eagerQueue) init(*core.Executor[*conformance.Task, struct{}]) { q.replace(0, false, nil) }
+func (q *eagerQueue) init(*eager) { q.replace(0, false, nil) }
 
 func (q *eagerQueue) Ends() *core.Cursors { return &q.ends }
 func (q *eagerQueue) Len() int            { return q.ends.Len() }
@@ -311,7 +310,8 @@ func (r *eagerRing) vacant(i uint) bool { return eagerSingleConsumer || r.slots[
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *eagerRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += eagerSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -503,17 +503,19 @@ func (p *eager) handle(ctx context.Context, task *conformance.Task) (struct{}, e
 	return struct{}{}, nil
 }
 
-func eagerIsNil(task *conformance.Task) bool {
+func (p *eager) refusesNil() bool {
+	return true
+}
+
+func (p *eager) isNil(task *conformance.Task) bool {
 	return task == nil
 }
 
-type (
-	eagerTask   = *conformance.Task
-	eagerResult = struct{}
-)
+type eagerTask = *conformance.Task
+
+type eagerResult = struct{}
 
 const (
-	eagerKind       = core.Eager
-	eagerRefusesNil = true
-	_               = core.RunGoGenerateToUpdateThisFileV1
+	eagerKind = core.Eager
+	_         = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 	"time"
-	"unsafe"
 
 	"github.com/poolgen/poolgen/conformance"
 	"github.com/poolgen/poolgen/executor"
@@ -80,7 +79,8 @@ func newElasticByRank(options ...func(*elasticByRankConfig)) (*elasticByRank, er
 		}
 	}
 	p := new(elasticByRank)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -89,7 +89,7 @@ func newElasticByRank(options ...func(*elasticByRankConfig)) (*elasticByRank, er
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *elasticByRank) Execute(task *conformance.Task) error {
-	if elasticByRankIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -101,7 +101,7 @@ func (p *elasticByRank) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *elasticByRank) TryExecute(task *conformance.Task) error {
-	if elasticByRankIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -223,10 +223,10 @@ type (
 )
 
 func (p *elasticByRank) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[elasticByRankTask, elasticByRankResult]{Kind: elasticByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if elasticByRankRefusesNil {
-		parts.IsNil = elasticByRankIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -262,14 +262,14 @@ func (p *elasticByRank) getTask(w *elasticByRankWorker) (found bool) {
 // Offer declines: every submit takes the lock.
 func (*elasticByRankQueue) Offer(*conformance.Task, *elasticByRankJob) bool { return false }
 
-// elasticByRankWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const elasticByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(elasticByRankEntry{}.Task)))
+// elasticByRankWidth is how many tasks fit in a node.
+const elasticByRankWidth = core.MinWidth + core.NodeBytes/16
 
 // elasticByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
 // harms no other task. Nodes are not merged: a sparse tree is rebuilt.
 type elasticByRankQueue struct {
-	x     *core.Executor[*conformance.Task, int]
+	pool  *elasticByRank
 	size  int
 	root  *elasticByRankNode
 	nodes []*elasticByRankNode // a job's place is its leaf's index, plus one
@@ -291,8 +291,8 @@ type elasticByRankLink struct {
 	child *elasticByRankNode
 }
 
-func (q *elasticByRankQueue) init(x *core.Executor[*conformance.Task, int]) {
-	*q = elasticByRankQueue{x: x}
+func (q *elasticByRankQueue) init(p *elasticByRank) {
+	*q = elasticByRankQueue{pool: p}
 	q.root = q.newNode(false)
 }
 
@@ -365,10 +365,10 @@ func (q *elasticByRankQueue) find(task *conformance.Task) (n *elasticByRankNode,
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && elasticByRankOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && elasticByRankOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -463,7 +463,7 @@ func (q *elasticByRankQueue) remove(n *elasticByRankNode, i int) {
 }
 
 func (q *elasticByRankQueue) Push(e elasticByRankEntry) error {
-	return q.x.Ordering(func() {
+	return q.pool.x.Ordering(func() {
 		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
@@ -490,9 +490,9 @@ func (q *elasticByRankQueue) Unlink(j *elasticByRankJob) bool {
 }
 
 func (q *elasticByRankQueue) Displace(e elasticByRankEntry) (victim elasticByRankEntry, found bool, err error) {
-	err = q.x.Ordering(func() {
+	err = q.pool.x.Ordering(func() {
 		last := q.last()
-		if q.size == 0 || elasticByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
+		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
 		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
@@ -532,7 +532,7 @@ func (q *elasticByRankQueue) Extract(match func(elasticByRankEntry) bool) (match
 			e.Job.State().Place = 0
 		}
 	}
-	q.init(q.x)
+	q.init(q.pool)
 	for _, e := range kept {
 		q.addLast(e)
 	}
@@ -581,21 +581,23 @@ func (p *elasticByRank) handle(ctx context.Context, task *conformance.Task) (int
 	return valueOnly(task), nil
 }
 
-func elasticByRankIsNil(task *conformance.Task) bool {
-	return task == nil
-}
-
-func elasticByRankOrder(a, b *conformance.Task) int {
+func (p *elasticByRank) order(a, b *conformance.Task) int {
 	return byRank(a, b)
 }
 
-type (
-	elasticByRankTask   = *conformance.Task
-	elasticByRankResult = int
-)
+func (p *elasticByRank) refusesNil() bool {
+	return true
+}
+
+func (p *elasticByRank) isNil(task *conformance.Task) bool {
+	return task == nil
+}
+
+type elasticByRankTask = *conformance.Task
+
+type elasticByRankResult = int
 
 const (
-	elasticByRankKind       = core.Elastic
-	elasticByRankRefusesNil = true
-	_                       = core.RunGoGenerateToUpdateThisFileV1
+	elasticByRankKind = core.Elastic
+	_                 = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -81,7 +81,8 @@ func newElastic(options ...func(*elasticConfig)) (*elastic, error) {
 		}
 	}
 	p := new(elastic)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -90,7 +91,7 @@ func newElastic(options ...func(*elasticConfig)) (*elastic, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *elastic) Execute(task *conformance.Task) error {
-	if elasticIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -102,7 +103,7 @@ func (p *elastic) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *elastic) TryExecute(task *conformance.Task) error {
-	if elasticIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -220,10 +221,10 @@ type (
 )
 
 func (p *elastic) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[elasticTask, elasticResult]{Kind: elasticKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if elasticRefusesNil {
-		parts.IsNil = elasticIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -284,8 +285,6 @@ type elasticQueue struct {
 	ends core.Cursors
 }
 
-const elasticSlotsPerLine = 1 + 63/int(unsafe.Sizeof(elasticSlot{}))
-
 type elasticRing struct {
 	slots []elasticSlot
 	jobs  []*elasticJob // beside slots; nil until a task has one
@@ -298,7 +297,7 @@ type elasticSlot struct {
 	task *conformance.Task
 }
 
-func (q *elasticQueue) init(*core.Executor[*conformance.Task, int]) { q.replace(0, false, nil) }
+func (q *elasticQueue) init(*elastic) { q.replace(0, false, nil) }
 
 func (q *elasticQueue) Ends() *core.Cursors { return &q.ends }
 func (q *elasticQueue) Len() int            { return q.ends.Len() }
@@ -311,7 +310,8 @@ func (r *elasticRing) vacant(i uint) bool { return elasticSingleConsumer || r.sl
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *elasticRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += elasticSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -502,17 +502,19 @@ func (p *elastic) handle(ctx context.Context, task *conformance.Task) (int, erro
 	return contextAndValue(ctx, task), nil
 }
 
-func elasticIsNil(task *conformance.Task) bool {
+func (p *elastic) refusesNil() bool {
+	return true
+}
+
+func (p *elastic) isNil(task *conformance.Task) bool {
 	return task == nil
 }
 
-type (
-	elasticTask   = *conformance.Task
-	elasticResult = int
-)
+type elasticTask = *conformance.Task
+
+type elasticResult = int
 
 const (
-	elasticKind       = core.Elastic
-	elasticRefusesNil = true
-	_                 = core.RunGoGenerateToUpdateThisFileV1
+	elasticKind = core.Elastic
+	_           = core.RunGoGenerateToUpdateThisFileV1
 )

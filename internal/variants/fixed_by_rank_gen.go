@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 	"time"
-	"unsafe"
 
 	"github.com/poolgen/poolgen/conformance"
 	"github.com/poolgen/poolgen/executor"
@@ -76,7 +75,8 @@ func newFixedByRank(options ...func(*fixedByRankConfig)) (*fixedByRank, error) {
 		}
 	}
 	p := new(fixedByRank)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -85,7 +85,7 @@ func newFixedByRank(options ...func(*fixedByRankConfig)) (*fixedByRank, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *fixedByRank) Execute(task *conformance.Task) error {
-	if fixedByRankIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -97,7 +97,7 @@ func (p *fixedByRank) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *fixedByRank) TryExecute(task *conformance.Task) error {
-	if fixedByRankIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -215,10 +215,10 @@ type (
 )
 
 func (p *fixedByRank) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[fixedByRankTask, fixedByRankResult]{Kind: fixedByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if fixedByRankRefusesNil {
-		parts.IsNil = fixedByRankIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -254,14 +254,14 @@ func (p *fixedByRank) getTask(w *fixedByRankWorker) (found bool) {
 // Offer declines: every submit takes the lock.
 func (*fixedByRankQueue) Offer(*conformance.Task, *fixedByRankJob) bool { return false }
 
-// fixedByRankWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const fixedByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(fixedByRankEntry{}.Task)))
+// fixedByRankWidth is how many tasks fit in a node.
+const fixedByRankWidth = core.MinWidth + core.NodeBytes/16
 
 // fixedByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
 // harms no other task. Nodes are not merged: a sparse tree is rebuilt.
 type fixedByRankQueue struct {
-	x     *core.Executor[*conformance.Task, int]
+	pool  *fixedByRank
 	size  int
 	root  *fixedByRankNode
 	nodes []*fixedByRankNode // a job's place is its leaf's index, plus one
@@ -283,8 +283,8 @@ type fixedByRankLink struct {
 	child *fixedByRankNode
 }
 
-func (q *fixedByRankQueue) init(x *core.Executor[*conformance.Task, int]) {
-	*q = fixedByRankQueue{x: x}
+func (q *fixedByRankQueue) init(p *fixedByRank) {
+	*q = fixedByRankQueue{pool: p}
 	q.root = q.newNode(false)
 }
 
@@ -357,10 +357,10 @@ func (q *fixedByRankQueue) find(task *conformance.Task) (n *fixedByRankNode, i i
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && fixedByRankOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && fixedByRankOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -455,7 +455,7 @@ func (q *fixedByRankQueue) remove(n *fixedByRankNode, i int) {
 }
 
 func (q *fixedByRankQueue) Push(e fixedByRankEntry) error {
-	return q.x.Ordering(func() {
+	return q.pool.x.Ordering(func() {
 		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
@@ -482,9 +482,9 @@ func (q *fixedByRankQueue) Unlink(j *fixedByRankJob) bool {
 }
 
 func (q *fixedByRankQueue) Displace(e fixedByRankEntry) (victim fixedByRankEntry, found bool, err error) {
-	err = q.x.Ordering(func() {
+	err = q.pool.x.Ordering(func() {
 		last := q.last()
-		if q.size == 0 || fixedByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
+		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
 		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
@@ -524,7 +524,7 @@ func (q *fixedByRankQueue) Extract(match func(fixedByRankEntry) bool) (matched [
 			e.Job.State().Place = 0
 		}
 	}
-	q.init(q.x)
+	q.init(q.pool)
 	for _, e := range kept {
 		q.addLast(e)
 	}
@@ -571,21 +571,23 @@ func (p *fixedByRank) handle(ctx context.Context, task *conformance.Task) (int, 
 	return full(ctx, task)
 }
 
-func fixedByRankIsNil(task *conformance.Task) bool {
-	return task == nil
-}
-
-func fixedByRankOrder(a, b *conformance.Task) int {
+func (p *fixedByRank) order(a, b *conformance.Task) int {
 	return byRank(a, b)
 }
 
-type (
-	fixedByRankTask   = *conformance.Task
-	fixedByRankResult = int
-)
+func (p *fixedByRank) refusesNil() bool {
+	return true
+}
+
+func (p *fixedByRank) isNil(task *conformance.Task) bool {
+	return task == nil
+}
+
+type fixedByRankTask = *conformance.Task
+
+type fixedByRankResult = int
 
 const (
-	fixedByRankKind       = core.Fixed
-	fixedByRankRefusesNil = true
-	_                     = core.RunGoGenerateToUpdateThisFileV1
+	fixedByRankKind = core.Fixed
+	_               = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -77,7 +77,8 @@ func newFixed(options ...func(*fixedConfig)) (*fixed, error) {
 		}
 	}
 	p := new(fixed)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -86,7 +87,7 @@ func newFixed(options ...func(*fixedConfig)) (*fixed, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *fixed) Execute(task *conformance.Task) error {
-	if fixedIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -98,7 +99,7 @@ func (p *fixed) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *fixed) TryExecute(task *conformance.Task) error {
-	if fixedIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -214,10 +215,10 @@ type (
 )
 
 func (p *fixed) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[fixedTask, fixedResult]{Kind: fixedKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if fixedRefusesNil {
-		parts.IsNil = fixedIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -278,8 +279,6 @@ type fixedQueue struct {
 	ends core.Cursors
 }
 
-const fixedSlotsPerLine = 1 + 63/int(unsafe.Sizeof(fixedSlot{}))
-
 type fixedRing struct {
 	slots []fixedSlot
 	jobs  []*fixedJob // beside slots; nil until a task has one
@@ -292,7 +291,7 @@ type fixedSlot struct {
 	task *conformance.Task
 }
 
-func (q *fixedQueue) init(*core.Executor[*conformance.Task, int]) { q.replace(0, false, nil) }
+func (q *fixedQueue) init(*fixed) { q.replace(0, false, nil) }
 
 func (q *fixedQueue) Ends() *core.Cursors { return &q.ends }
 func (q *fixedQueue) Len() int            { return q.ends.Len() }
@@ -305,7 +304,8 @@ func (r *fixedRing) vacant(i uint) bool { return fixedSingleConsumer || r.slots[
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *fixedRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += fixedSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -494,17 +494,19 @@ func (p *fixed) handle(ctx context.Context, task *conformance.Task) (int, error)
 	return full(ctx, task)
 }
 
-func fixedIsNil(task *conformance.Task) bool {
+func (p *fixed) refusesNil() bool {
+	return true
+}
+
+func (p *fixed) isNil(task *conformance.Task) bool {
 	return task == nil
 }
 
-type (
-	fixedTask   = *conformance.Task
-	fixedResult = int
-)
+type fixedTask = *conformance.Task
+
+type fixedResult = int
 
 const (
-	fixedKind       = core.Fixed
-	fixedRefusesNil = true
-	_               = core.RunGoGenerateToUpdateThisFileV1
+	fixedKind = core.Fixed
+	_         = core.RunGoGenerateToUpdateThisFileV1
 )

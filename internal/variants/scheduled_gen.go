@@ -87,7 +87,8 @@ func newScheduled(options ...func(*scheduledConfig)) (*scheduled, error) {
 		}
 	}
 	p := new(scheduled)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -96,7 +97,7 @@ func newScheduled(options ...func(*scheduledConfig)) (*scheduled, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *scheduled) Execute(task *conformance.Task) error {
-	if scheduledIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -108,7 +109,7 @@ func (p *scheduled) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *scheduled) TryExecute(task *conformance.Task) error {
-	if scheduledIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -253,10 +254,10 @@ type (
 )
 
 func (p *scheduled) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[scheduledTask, scheduledResult]{Kind: scheduledKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if scheduledRefusesNil {
-		parts.IsNil = scheduledIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -326,7 +327,7 @@ type scheduledBucket struct {
 	earliest    core.Instant // may be stale after a cancel, but never too late
 }
 
-func (q *scheduledQueue) init(x *core.Executor[*conformance.Task, int]) { q.clock = x.Clock() }
+func (q *scheduledQueue) init(p *scheduled) { q.clock = p.x.Clock() }
 
 func (q *scheduledQueue) Len() int       { return q.size }
 func (q *scheduledQueue) Immediate() int { return q.immediate }
@@ -577,17 +578,19 @@ func (p *scheduled) handle(ctx context.Context, task *conformance.Task) (int, er
 	return full(ctx, task)
 }
 
-func scheduledIsNil(task *conformance.Task) bool {
+func (p *scheduled) refusesNil() bool {
+	return true
+}
+
+func (p *scheduled) isNil(task *conformance.Task) bool {
 	return task == nil
 }
 
-type (
-	scheduledTask   = *conformance.Task
-	scheduledResult = int
-)
+type scheduledTask = *conformance.Task
+
+type scheduledResult = int
 
 const (
-	scheduledKind       = core.Scheduled
-	scheduledRefusesNil = true
-	_                   = core.RunGoGenerateToUpdateThisFileV1
+	scheduledKind = core.Scheduled
+	_             = core.RunGoGenerateToUpdateThisFileV1
 )

@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 	"time"
-	"unsafe"
 
 	"github.com/poolgen/poolgen/conformance"
 	"github.com/poolgen/poolgen/executor"
@@ -73,7 +72,8 @@ func newSingleByRank(options ...func(*singleByRankConfig)) (*singleByRank, error
 		}
 	}
 	p := new(singleByRank)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -82,7 +82,7 @@ func newSingleByRank(options ...func(*singleByRankConfig)) (*singleByRank, error
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *singleByRank) Execute(task *conformance.Task) error {
-	if singleByRankIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -94,7 +94,7 @@ func (p *singleByRank) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *singleByRank) TryExecute(task *conformance.Task) error {
-	if singleByRankIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -212,10 +212,10 @@ type (
 )
 
 func (p *singleByRank) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[singleByRankTask, singleByRankResult]{Kind: singleByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if singleByRankRefusesNil {
-		parts.IsNil = singleByRankIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -251,14 +251,14 @@ func (p *singleByRank) getTask(w *singleByRankWorker) (found bool) {
 // Offer declines: every submit takes the lock.
 func (*singleByRankQueue) Offer(*conformance.Task, *singleByRankJob) bool { return false }
 
-// singleByRankWidth is how many tasks fit in a node: fewer if they are large, since an insertion shifts them.
-const singleByRankWidth = core.MinWidth + core.NodeBytes/(8+int(unsafe.Sizeof(singleByRankEntry{}.Task)))
+// singleByRankWidth is how many tasks fit in a node.
+const singleByRankWidth = core.MinWidth + core.NodeBytes/16
 
 // singleByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
 // newcomer is compared, before anything moves, so an order function that fails
 // harms no other task. Nodes are not merged: a sparse tree is rebuilt.
 type singleByRankQueue struct {
-	x     *core.Executor[*conformance.Task, struct{}]
+	pool  *singleByRank
 	size  int
 	root  *singleByRankNode
 	nodes []*singleByRankNode // a job's place is its leaf's index, plus one
@@ -280,8 +280,8 @@ type singleByRankLink struct {
 	child *singleByRankNode
 }
 
-func (q *singleByRankQueue) init(x *core.Executor[*conformance.Task, struct{}]) {
-	*q = singleByRankQueue{x: x}
+func (q *singleByRankQueue) init(p *singleByRank) {
+	*q = singleByRankQueue{pool: p}
 	q.root = q.newNode(false)
 }
 
@@ -354,10 +354,10 @@ func (q *singleByRankQueue) find(task *conformance.Task) (n *singleByRankNode, i
 	const stride = 8
 	for n = q.root; ; n = n.links[i].child {
 		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && singleByRankOrder(task, n.tasks[i-stride]) < 0; {
+		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
 			i -= stride
 		}
-		for i > n.from && singleByRankOrder(task, n.tasks[i-1]) < 0 {
+		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
 			i--
 		}
 		if !n.inner {
@@ -452,7 +452,7 @@ func (q *singleByRankQueue) remove(n *singleByRankNode, i int) {
 }
 
 func (q *singleByRankQueue) Push(e singleByRankEntry) error {
-	return q.x.Ordering(func() {
+	return q.pool.x.Ordering(func() {
 		n, i := q.find(e.Task)
 		q.add(n, i, e)
 	})
@@ -479,9 +479,9 @@ func (q *singleByRankQueue) Unlink(j *singleByRankJob) bool {
 }
 
 func (q *singleByRankQueue) Displace(e singleByRankEntry) (victim singleByRankEntry, found bool, err error) {
-	err = q.x.Ordering(func() {
+	err = q.pool.x.Ordering(func() {
 		last := q.last()
-		if q.size == 0 || singleByRankOrder(e.Task, last.tasks[last.end-1]) > 0 {
+		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
 			return
 		}
 		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
@@ -521,7 +521,7 @@ func (q *singleByRankQueue) Extract(match func(singleByRankEntry) bool) (matched
 			e.Job.State().Place = 0
 		}
 	}
-	q.init(q.x)
+	q.init(q.pool)
 	for _, e := range kept {
 		q.addLast(e)
 	}
@@ -567,21 +567,23 @@ func (p *singleByRank) handle(ctx context.Context, task *conformance.Task) (stru
 	return struct{}{}, nil
 }
 
-func singleByRankIsNil(task *conformance.Task) bool {
-	return task == nil
-}
-
-func singleByRankOrder(a, b *conformance.Task) int {
+func (p *singleByRank) order(a, b *conformance.Task) int {
 	return byRank(a, b)
 }
 
-type (
-	singleByRankTask   = *conformance.Task
-	singleByRankResult = struct{}
-)
+func (p *singleByRank) refusesNil() bool {
+	return true
+}
+
+func (p *singleByRank) isNil(task *conformance.Task) bool {
+	return task == nil
+}
+
+type singleByRankTask = *conformance.Task
+
+type singleByRankResult = struct{}
 
 const (
-	singleByRankKind       = core.Single
-	singleByRankRefusesNil = true
-	_                      = core.RunGoGenerateToUpdateThisFileV1
+	singleByRankKind = core.Single
+	_                = core.RunGoGenerateToUpdateThisFileV1
 )

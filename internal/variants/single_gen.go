@@ -74,7 +74,8 @@ func newSingle(options ...func(*singleConfig)) (*single, error) {
 		}
 	}
 	p := new(single)
-	if err := p.start(config.toCore()); err != nil {
+	err := p.start(config.toCore())
+	if err != nil {
 		return nil, err
 	}
 	return p, nil
@@ -83,7 +84,7 @@ func newSingle(options ...func(*singleConfig)) (*single, error) {
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
 func (p *single) Execute(task *conformance.Task) error {
-	if singleIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -95,7 +96,7 @@ func (p *single) Execute(task *conformance.Task) error {
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
 func (p *single) TryExecute(task *conformance.Task) error {
-	if singleIsNil(task) {
+	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
 	if p.queue.Offer(task, nil) {
@@ -211,10 +212,10 @@ type (
 )
 
 func (p *single) start(config core.Config[*conformance.Task]) error {
-	p.queue.init(&p.x)
+	p.queue.init(p)
 	parts := core.Parts[singleTask, singleResult]{Kind: singleKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
-	if singleRefusesNil {
-		parts.IsNil = singleIsNil
+	if p.refusesNil() {
+		parts.IsNil = p.isNil
 	}
 	return p.x.Init(parts, config)
 }
@@ -265,8 +266,6 @@ type singleQueue struct {
 	ends core.Cursors
 }
 
-const singleSlotsPerLine = 1 + 63/int(unsafe.Sizeof(singleSlot{}))
-
 type singleRing struct {
 	slots []singleSlot
 	jobs  []*singleJob // beside slots; nil until a task has one
@@ -279,7 +278,7 @@ type singleSlot struct {
 	task *conformance.Task
 }
 
-func (q *singleQueue) init(*core.Executor[*conformance.Task, int]) { q.replace(0, false, nil) }
+func (q *singleQueue) init(*single) { q.replace(0, false, nil) }
 
 func (q *singleQueue) Ends() *core.Cursors { return &q.ends }
 func (q *singleQueue) Len() int            { return q.ends.Len() }
@@ -292,7 +291,8 @@ func (r *singleRing) vacant(i uint) bool { return singleSingleConsumer || r.slot
 // fetch reads the next stride of slots, so that their cache misses overlap. One
 // at a time, each would stall an atomic operation for a trip to the other core.
 func (r *singleRing) fetch(at core.Cursor) {
-	for k := 0; k < core.Stride; k += singleSlotsPerLine {
+	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
+	for k := 0; k < core.Stride; k += slotsPerLine {
 		r.slots[r.index(at.Plus(k))].tag.Load()
 	}
 }
@@ -479,17 +479,19 @@ func (p *single) handle(ctx context.Context, task *conformance.Task) (int, error
 	return valueAndError(task)
 }
 
-func singleIsNil(task *conformance.Task) bool {
+func (p *single) refusesNil() bool {
+	return true
+}
+
+func (p *single) isNil(task *conformance.Task) bool {
 	return task == nil
 }
 
-type (
-	singleTask   = *conformance.Task
-	singleResult = int
-)
+type singleTask = *conformance.Task
+
+type singleResult = int
 
 const (
-	singleKind       = core.Single
-	singleRefusesNil = true
-	_                = core.RunGoGenerateToUpdateThisFileV1
+	singleKind = core.Single
+	_          = core.RunGoGenerateToUpdateThisFileV1
 )
