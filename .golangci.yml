@@ -14,7 +14,7 @@ linters:
   exclusions:
     rules:
       # The shims' names are documented by the packages that they stand in for.
-      - {path: internal/explore/shim/, linters: [revive], text: "^exported:"}
+      - {path: internal/verify/explore/shim/, linters: [revive], text: "^exported:"}
 formatters:
   enable: [gofmt]
 issues:

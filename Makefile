@@ -27,7 +27,7 @@ check-generated:
 # The second run is without the race detector, whose slowness hides some interleavings.
 test:
 	$(call each,go test -race -count=1 ./...)
-	go test -count=1 ./internal/variants
+	go test -count=1 ./internal/verify/variants
 
 test-386:
 	GOARCH=386 go test -count=1 ./...
@@ -48,18 +48,18 @@ lint: $(LINT)
 	set -e; for tag in $(TAGS); do $(LINT) run --build-tags $$tag ./templates; done
 
 conformance:
-	cd internal/variants && go test -run TestConformance -matrix
+	cd internal/verify/variants && go test -run TestConformance -matrix
 
 verify:
 	go test -count=1 -v ./internal/ctl -deep
-	go test -count=1 -v -timeout 0 ./internal/explore -bound 2 -deeper 100000
-	go test -count=20 -race -timeout 0 ./internal/variants -run TestConformance
-	go test -count=1 -timeout 0 ./internal/variants -run 'Model|SortedList' -rapid.checks 10000
-	go test -count=1 -v -race -timeout 0 ./internal/variants -run TestStress -stress 10000000
-	go test -count=1 -v -timeout 0 ./internal/variants -run TestStress -stress 1000000000
+	go test -count=1 -v -timeout 0 ./internal/verify/explore -bound 2 -deeper 100000
+	go test -count=20 -race -timeout 0 ./internal/verify/variants -run TestConformance
+	go test -count=1 -timeout 0 ./internal/verify/variants -run 'Model|SortedList' -rapid.checks 10000
+	go test -count=1 -v -race -timeout 0 ./internal/verify/variants -run TestStress -stress 10000000
+	go test -count=1 -v -timeout 0 ./internal/verify/variants -run TestStress -stress 1000000000
 
 mutants:
-	go run ./internal/mutants
+	go run ./internal/verify/mutants
 
 bench:
 	cd bench && go run . -row '$(ROW)' $(BENCH_FLAGS)

@@ -1,53 +1,41 @@
-// Package conformance is the one set of behaviours that every generated pool
-// must show. Each is a subtest named by its id, run under testing/synctest, which
-// also fails it if a goroutine is left behind.
+// Package conformance checks that a generated pool behaves as the manual says.
 //
-// A spec with "conformance: true" gets a test that calls [Run].
+// There is no need to call it by hand. With "conformance: true" in a pool's spec,
+// poolgen writes a test that does:
+//
+//	func TestParserConformance(t *testing.T) {
+//		conformance.Run(t, conformance.Typed(conformance.Traits{
+//			Name:  "Parser",
+//			Kind:  conformance.Fixed,
+//			Error: true,
+//		}, newParserTwin))
+//	}
+//
+// The test runs on a twin of the pool, which has the same kind, queue, admission
+// order and handler shape, but whose tasks are of type [Task]. The pool's own
+// handler is never called.
 package conformance
 
 import (
-	"slices"
 	"testing"
-	"testing/synctest"
 
-	"github.com/stretchr/testify/require"
+	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
-// row is one behaviour.
-type row struct {
-	id    string
-	check func(*env)
-}
-
-// Outcome is how one row came out.
-type Outcome struct {
-	ID            string
-	Passed        bool
-	NotApplicable string // why the row says nothing about this variant
-}
-
-// Run checks every row against the variant.
-func Run(t *testing.T, v Variant) (outcomes []Outcome) {
+// Run checks the twin for each behaviour, in a subtest named by an id such as
+// ADM-2. A behaviour that does not apply to the twin is skipped with the reason.
+// The subtests run under [testing/synctest], so they do not wait for real time.
+func Run(t *testing.T, twin Twin) {
 	t.Helper()
-	for _, r := range slices.Concat(
-		configRows, admissionRows, rejectionRows, blockRows, lifecycleRows, drainRows, sizingRows, hookRows,
-		futureRows, contextRows, batchRows, mapRows, groupRows, priorityRows, scheduleRows, timerRows, statsRows,
-	) {
-		t.Run(r.id, func(t *testing.T) {
-			outcome := Outcome{ID: r.id}
-			defer func() {
-				outcome.Passed = !t.Failed()
-				outcomes = append(outcomes, outcome)
-			}()
-			synctest.Test(t, func(t *testing.T) {
-				e := &env{Assertions: require.New(t), t: t, v: v, notApplicable: &outcome.NotApplicable, over: make(chan struct{})}
-				defer e.cleanUp()
-				r.check(e)
-			})
-			if outcome.NotApplicable != "" {
-				t.Skip("does not apply:", outcome.NotApplicable)
-			}
-		})
-	}
-	return outcomes
+	harness.Run(t, twin.variant)
+}
+
+// Twin is a generated pool type that [Run] can check. Make one with [Typed].
+type Twin struct{ variant harness.Variant }
+
+// Typed returns the twin that has these traits and this generated constructor.
+// Its handler must take a *[Task], and its result, if it has one, must be an int.
+// The type parameters are inferred: they are the result, the config and the pool.
+func Typed[R, C any, P harness.Generated[*Task, R, C]](traits Traits, newPool func(...func(*C)) (P, error)) Twin {
+	return Twin{harness.Adapt(traits.forHarness(), newPool, wrap, unwrap)}
 }

@@ -1,61 +1,31 @@
 package conformance
 
 import (
-	"cmp"
 	"context"
-	"runtime"
-	"sync/atomic"
+
+	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
-// Task is the task type of every pool under test.
-type Task struct {
-	ID   int
-	Rank int                                // a priority queue runs the lowest first
-	Do   func(context.Context) (int, error) // nil returns the ID
+// Task is the task type of a twin. [Run] makes the tasks and decides what each
+// does; the twin's handler and order function only call these methods.
+type Task struct{ task *harness.Task }
 
-	// Added to by each run. Orders nothing.
-	runs atomic.Int32
-	// Stored by BeforeExecute for a handler that takes no context, and read on the same worker.
-	hookContext atomic.Pointer[context.Context]
+// Run does the task's work. It is the body of a handler that returns an error.
+// A handler that takes no context passes [context.Background].
+func (t *Task) Run(ctx context.Context) (int, error) { return t.task.Run(ctx) }
+
+// MustRun is [Task.Run] for a handler that returns no error. It panics with the error instead.
+func (t *Task) MustRun(ctx context.Context) int { return t.task.MustRun(ctx) }
+
+// Compare is the body of an order function. It is negative if t is more urgent
+// than other, positive if it is less urgent, and zero if they tie.
+func (t *Task) Compare(other *Task) int { return t.task.Compare(other.task) }
+
+func wrap(task *harness.Task) *Task {
+	if task == nil {
+		return nil
+	}
+	return &Task{task}
 }
 
-// Run is the body of a handler that returns an error.
-func (t *Task) Run(ctx context.Context) (int, error) {
-	t.runs.Add(1)
-	if hooked := t.hookContext.Load(); hooked != nil {
-		ctx = *hooked
-	}
-	if t.Do == nil {
-		return t.ID, nil
-	}
-	return t.Do(ctx)
-}
-
-// MustRun is the body of a handler that cannot return an error, and so panics with it.
-func (t *Task) MustRun(ctx context.Context) int {
-	result, err := t.Run(ctx)
-	if err != nil {
-		panic(err)
-	}
-	return result
-}
-
-// Runs returns how often the task has started.
-func (t *Task) Runs() int { return int(t.runs.Load()) }
-
-// Ranks that make Compare panic, and call runtime.Goexit.
-const (
-	Unordered = -1<<30 + iota
-	Exiting
-)
-
-// Compare is the body of an order function.
-func (t *Task) Compare(other *Task) int {
-	if t.Rank == Unordered || other.Rank == Unordered {
-		panic("conformance: these tasks have no order")
-	}
-	if t.Rank == Exiting || other.Rank == Exiting {
-		runtime.Goexit()
-	}
-	return cmp.Compare(t.Rank, other.Rank)
-}
+func unwrap(t *Task) *harness.Task { return t.task }

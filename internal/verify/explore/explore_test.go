@@ -1,0 +1,63 @@
+// Package explore runs the scenarios against the shipped code, rebuilt with its
+// synchronization swapped for the shims. See docs/verification.md.
+package explore
+
+import (
+	"encoding/json"
+	"flag"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+var (
+	bound    = flag.String("bound", "1", "the preemption bound that every scenario must complete")
+	deeper   = flag.String("deeper", "2000", "how many schedules to spend on one more preemption")
+	scenario = flag.String("scenario", "", "run only the scenarios that match")
+	replay   = flag.String("replay", "", "run this one schedule")
+)
+
+const module = "github.com/poolgen/poolgen/"
+
+// overlay writes the swapped copies, and returns the file that tells the go command about them.
+func overlay(t *testing.T) string {
+	t.Helper()
+	const shim = `"` + module + "internal/verify/explore/shim/"
+	swap := strings.NewReplacer(
+		`"sync"`, shim+`sync"`, `"sync/atomic"`, shim+`atomic"`,
+		`"context"`, shim+`context"`, `"`+module+`internal/rt"`, shim+`rt"`)
+	root, err := filepath.Abs("../../..")
+	require.NoError(t, err)
+	replace := map[string]string{}
+	for _, dir := range []string{"internal/ctl", "internal/cell", "executor", "executor/core", "internal/verify/variants"} {
+		paths, err := filepath.Glob(filepath.Join(root, dir, "*.go"))
+		require.NoError(t, err)
+		copies := t.TempDir()
+		for _, path := range paths {
+			source, err := os.ReadFile(path)
+			require.NoError(t, err)
+			replace[path] = filepath.Join(copies, filepath.Base(path))
+			require.NoError(t, os.WriteFile(replace[path], []byte(swap.Replace(string(source))), 0o600))
+		}
+	}
+	replace[filepath.Join(root, "executor/core/sizes.go")] = filepath.Join(root, "internal/verify/explore/testdata/sizes.go")
+	// The ready-made pools are left out, as they are not built on the shims.
+	replace[filepath.Join(root, "internal/verify/variants/ready_made.go")] = ""
+
+	index := filepath.Join(t.TempDir(), "overlay.json")
+	text, err := json.Marshal(struct{ Replace map[string]string }{replace})
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(index, text, 0o600))
+	return index
+}
+
+func TestInterleavings(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay(t), "-tags", "explore", "-vet", "off",
+		"-timeout", "0", "-v", "-failfast", "-run", "Test/"+*scenario, "-bound", *bound, "-deeper", *deeper, "-replay", *replay)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = "scenarios", t.Output(), t.Output()
+	require.NoError(t, cmd.Run())
+}

@@ -1,0 +1,75 @@
+// Package rt stands in for internal/rt under the explorer.
+package rt
+
+import (
+	"time"
+
+	"github.com/poolgen/poolgen/internal/rt"
+	"github.com/poolgen/poolgen/internal/verify/explore/sched"
+)
+
+func Go(f func())     { sched.Go(f) }
+func Yield()          { sched.Yield() }
+func Multicore() bool { return true }
+func Spin(int)        {}
+
+func Await(event, abort <-chan struct{}) bool {
+	sched.Block(func() bool { return rt.Closed(event) || rt.Closed(abort) })
+	return sched.Saw(rt.Closed(event))
+}
+
+func Closed(event <-chan struct{}) bool {
+	sched.Step()
+	return sched.Saw(rt.Closed(event))
+}
+
+type Parker = *parker
+
+type parker struct {
+	object sched.Object
+	permit bool
+}
+
+func NewParker() Parker { return new(parker) }
+
+// Park prefers abort when both are ready, which leaves a permit behind: the harder case.
+func (p *parker) Park(abort <-chan struct{}) bool {
+	sched.Block(func() bool { return p.permit || rt.Closed(abort) })
+	if sched.Saw(rt.Closed(abort)) {
+		return false
+	}
+	p.permit = false
+	p.object.Write()
+	return true
+}
+
+func (p *parker) Unpark() {
+	sched.Step()
+	p.permit = true
+	p.object.Write()
+}
+
+// Origin is what the wall clock shows when a run starts.
+var Origin = time.Unix(1e9, 0)
+
+type Epoch struct{}
+
+func NewEpoch() Epoch { return Epoch{} }
+
+func (Epoch) Elapsed() time.Duration {
+	elapsed, _ := sched.Now()
+	return elapsed
+}
+
+func (Epoch) Read() (time.Time, time.Duration) {
+	elapsed, skew := sched.Now()
+	return Origin.Add(elapsed + skew), elapsed
+}
+
+type Alarm = *sched.Alarm
+
+func NewAlarm(d time.Duration, ring func()) Alarm {
+	alarm := &sched.Alarm{Ring: ring}
+	alarm.Reset(d)
+	return alarm
+}

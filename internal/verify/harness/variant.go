@@ -1,0 +1,170 @@
+package harness
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/poolgen/poolgen/executor"
+)
+
+// Kind is a spec's kind. Eager is the elastic kind with eager admission.
+type Kind string
+
+// The kinds.
+const (
+	Fixed     Kind = "fixed"
+	Cached    Kind = "cached"
+	Single    Kind = "single"
+	Scheduled Kind = "scheduled"
+	Elastic   Kind = "elastic"
+	Eager     Kind = "eager elastic"
+)
+
+// Traits is the structure that a spec fixes.
+type Traits struct {
+	Name    string
+	Kind    Kind
+	Ordered bool // it has a priority queue
+	Context bool // its handler takes a context
+	Error   bool // its handler returns an error
+}
+
+// Variant is a pool factory for the harness. Make one with [Typed], [Closures] or [Adapt].
+type Variant struct {
+	Traits
+	Result bool // its handler returns a result
+	New    func(Config) (Pool, error)
+}
+
+// Config is every kind's config in one. A field that a kind lacks is ignored, and Core is also Workers.
+type Config struct {
+	Core, Max, Queue int
+	KeepAlive        time.Duration
+	CoreTimeout      bool
+	WhenFull         executor.Policy
+	Timings          bool
+
+	RunDelayedAfterShutdown, ContinuePeriodicAfterShutdown, CatchUp, StopOnError bool
+
+	// A nil hook leaves the pool's own in place.
+	OnReject                 func(context.Context, *Task, error) error
+	BeforeExecute            func(context.Context, *Task) context.Context
+	AfterExecute, OnError    func(context.Context, *Task, error)
+	OnShutdown, OnTerminated func()
+	Spawn                    func(func()) error
+}
+
+// Lifecycle is the methods of a pool that mention neither its tasks nor its config.
+type Lifecycle interface {
+	executor.Observable
+	Shutdown()
+	AwaitTermination(context.Context) error
+	Close() error
+	WaitIdle(context.Context) error
+	Prestart(int) int
+	State() executor.State
+}
+
+// Submitter is the methods of a pool that mention only its tasks.
+type Submitter[T any] interface {
+	Execute(T) error
+	TryExecute(T) error
+	ExecuteContext(context.Context, T) error
+	ExecuteAll(context.Context, []T) (int, error)
+	ShutdownNow() []T
+	Drain(context.Context) ([]T, error)
+	Remove(func(T) bool) []T
+}
+
+// Generated is a generated pool with tasks T, results R and config C.
+type Generated[T, R, C any] interface {
+	Lifecycle
+	Submitter[T]
+	Submit(context.Context, T) (*executor.Future[R], error)
+	InvokeAll(context.Context, []T) ([]*executor.Future[R], error)
+	InvokeAny(context.Context, []T) (R, error)
+	Map(context.Context, iter.Seq[T]) iter.Seq2[R, error]
+	Group(context.Context) *executor.Group[T]
+	Reconfigure(func(*C)) error
+	Config() C
+}
+
+// Pool is any generated pool behind one set of types. A missing result reads as 0.
+type Pool interface {
+	Lifecycle
+	Submitter[*Task]
+	Submit(context.Context, *Task) (Future, error)
+	InvokeAll(context.Context, []*Task) ([]Future, error)
+	InvokeAny(context.Context, []*Task) (int, error)
+	Map(context.Context, iter.Seq[*Task]) iter.Seq2[int, error]
+	Group(context.Context) Group
+	Reconfigure(func(*Config)) error
+	Config() Config
+
+	// These need the scheduled kind.
+	Schedule(time.Duration, *Task) (Timer, error)
+	ScheduleAt(time.Time, *Task) (Timer, error)
+	ScheduleAtFixedRate(first, period time.Duration, task *Task) (Timer, error)
+	ScheduleWithFixedDelay(first, delay time.Duration, task *Task) (Timer, error)
+	ScheduleOn(executor.Schedule, *Task) (Timer, error)
+}
+
+// Future is an [executor.Future] of any result type.
+type Future interface {
+	Get(context.Context) (int, error)
+	Done() <-chan struct{}
+	Cancel() bool
+	Stop() bool
+}
+
+// Timer is an [executor.Timer] of any result type.
+type Timer interface {
+	Future
+	Delay() time.Duration
+	Reschedule(time.Duration) bool
+}
+
+// Group is an [executor.Group] of any task type.
+type Group interface {
+	Go(*Task) error
+	TryGo(*Task) error
+	Wait() error
+}
+
+// Typed returns the variant of a pool whose handler takes a *Task and returns an int, if anything.
+func Typed[R, C any, P Generated[*Task, R, C]](traits Traits, newPool func(...func(*C)) (P, error)) Variant {
+	same := func(task *Task) *Task { return task }
+	return Adapt(traits, newPool, same, same)
+}
+
+// probe is the context that makes a closure name its task instead of running it.
+type probe struct {
+	context.Context
+	task *Task
+}
+
+// Closures returns the variant of a pool whose tasks are functions.
+func Closures[C any, P Generated[func(context.Context), struct{}, C]](traits Traits, newPool func(...func(*C)) (P, error)) Variant {
+	traits.Context = true
+	return Adapt(traits, newPool, closureOf, taskOf)
+}
+
+func closureOf(task *Task) func(context.Context) {
+	if task == nil {
+		return nil
+	}
+	return func(ctx context.Context) {
+		if asked, ok := ctx.(*probe); ok {
+			asked.task = task
+		} else {
+			task.MustRun(ctx)
+		}
+	}
+}
+
+func taskOf(closure func(context.Context)) *Task {
+	var asked probe
+	closure(&asked)
+	return asked.task
+}
