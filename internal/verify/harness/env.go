@@ -72,6 +72,16 @@ func (e *env) applies(does bool, otherwise string) {
 	}
 }
 
+// inCase runs one of a row's cases, and names it if it fails.
+func (e *env) inCase(name string, check func()) {
+	defer func() {
+		if e.t.Failed() {
+			e.t.Log("in the case:", name)
+		}
+	}()
+	check()
+}
+
 func (e *env) is(kinds ...Kind) bool { return slices.Contains(kinds, e.v.Kind) }
 
 func (e *env) only(kinds ...Kind) {
@@ -242,6 +252,14 @@ func (b *blocker) context() context.Context {
 	return ctx
 }
 
+// contextOf is the blocker's context, and fails the row instead of waiting if the blocker has not started.
+func (e *env) contextOf(b *blocker) context.Context {
+	e.t.Helper()
+	synctest.Wait()
+	e.Len(b.started, 1, "the task has started")
+	return b.context()
+}
+
 func release(blockers ...*blocker) {
 	for _, b := range blockers {
 		close(b.gate)
@@ -312,9 +330,11 @@ func (e *env) close() {
 	e.NoError(e.AwaitTermination(e.within(time.Hour)))
 }
 
-func isDone(f Future) bool {
+func isDone(f Future) bool { return isClosed(f.Done()) }
+
+func isClosed(channel <-chan struct{}) bool {
 	select {
-	case <-f.Done():
+	case <-channel:
 		return true
 	default:
 		return false

@@ -33,6 +33,7 @@ func Run(t *testing.T, v Variant) (outcomes []Outcome) {
 	for _, r := range slices.Concat(
 		configRows, admissionRows, rejectionRows, blockRows, lifecycleRows, drainRows, sizingRows, hookRows,
 		futureRows, contextRows, batchRows, mapRows, groupRows, priorityRows, scheduleRows, timerRows, statsRows,
+		subtaskRows, causeRows, streamRows, callerRunsRows, fairnessRows,
 	) {
 		t.Run(r.id, func(t *testing.T) {
 			outcome := Outcome{ID: r.id}

@@ -214,7 +214,7 @@ var mapRows = []row{
 }
 
 var groupRows = []row{
-	// Go waits for room, and Wait for every task.
+	// Go waits for room, and Wait for every task. A later task is refused, and the next Wait says so.
 	{"GROUP-1", func(e *env) {
 		e.tight()
 		g := e.Group(background)
@@ -223,8 +223,10 @@ var groupRows = []row{
 		}
 		e.NoError(g.Wait())
 		e.EqualValues(50, e.Stats().Completed)
-		e.ErrorIs(g.Go(e.quick()), executor.ErrCanceled)
 		e.NoError(g.Wait())
+		refusal := g.Go(e.quick())
+		e.ErrorIs(refusal, executor.ErrCanceled)
+		e.ErrorIs(g.Wait(), refusal)
 	}},
 	// The first failure cancels the rest, and Wait outlasts their handlers.
 	{"GROUP-2", func(e *env) {
@@ -301,5 +303,16 @@ var groupRows = []row{
 		g := e.Group(background)
 		async(func() error { return g.Go(e.quick()) })
 		e.ErrorContains(g.Wait(), "Goexit")
+	}},
+	// TryGo is refused after Wait too, also by a group that never had a task.
+	{"GROUP-8", func(e *env) {
+		e.roomy(1)
+		g := e.Group(background)
+		e.NoError(g.Wait())
+		refusal := g.TryGo(e.quick())
+		e.Error(refusal)
+		e.NotErrorIs(refusal, executor.ErrFull)
+		e.ErrorIs(g.Wait(), refusal)
+		e.Empty(e.started())
 	}},
 }

@@ -256,4 +256,26 @@ var statsRows = []row{
 		e.InDelta(3, timings.Running.Seconds, 1e-9)
 		e.EqualValues(1, timings.Running.Counts[slices.Index(timings.Running.Bounds, time.Second)])
 	}},
+	// No outcome's count falls while the hooks of a failed task run.
+	{"STAT-6", func(e *env) {
+		e.roomy(1, func(c *Config) {
+			slow := func(context.Context, *Task, error) { time.Sleep(ms) }
+			c.AfterExecute, c.OnError = slow, slow
+		})
+		last := e.Stats().Outcomes()
+		for name, submit := range e.policyWays() {
+			for _, task := range []*Task{e.quick(), e.failing(), e.panicking(), e.doing(runtime.Goexit)} {
+				e.NoError(submit(task))
+				for range 6 {
+					pass(ms / 2)
+					now := e.Stats().Outcomes()
+					for outcome, count := range now {
+						e.GreaterOrEqual(count, last[outcome], "%s, after %s", outcome, name)
+					}
+					last = now
+				}
+			}
+		}
+		e.EqualValues(3, last["succeeded"])
+	}},
 }

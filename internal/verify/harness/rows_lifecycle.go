@@ -209,6 +209,36 @@ var drainRows = []row{
 		e.fails(future, executor.ErrShutdown)
 		e.ErrorIs(context.Cause(a.context()), executor.ErrShutdown)
 	}},
+	// Handing back a one-shot timer is an error, whatever the reason that it will not run.
+	{"DRAIN-3", func(e *env) {
+		for _, runDelayed := range []bool{true, false} {
+			for _, schedule := range []func(*Task) (Timer, error){
+				func(task *Task) (Timer, error) { return e.Schedule(time.Hour, task) },
+				func(task *Task) (Timer, error) { return e.ScheduleAt(time.Now().Add(time.Hour), task) },
+			} {
+				e.scheduled(1, func(c *Config) { c.RunDelayedAfterShutdown = runDelayed })
+				task := e.quick()
+				timer := e.armed(schedule(task))
+				unrun, err := e.Drain(e.within(time.Second))
+				e.Error(err)
+				e.Equal([]*Task{task}, unrun)
+				e.fails(timer, executor.ErrShutdown)
+			}
+		}
+	}},
+	// Handing back nothing but series is no error.
+	{"DRAIN-4", func(e *env) {
+		for _, goOn := range []bool{false, true} {
+			e.scheduled(1, func(c *Config) { c.ContinuePeriodicAfterShutdown = goOn })
+			series := times(3, e.quick)
+			e.armed(e.ScheduleAtFixedRate(time.Hour, ms, series[0]))
+			e.armed(e.ScheduleWithFixedDelay(time.Hour, ms, series[1]))
+			e.armed(e.ScheduleOn(scheduleFunc(func(after time.Time) time.Time { return after.Add(time.Hour) }), series[2]))
+			unrun, err := e.Drain(e.within(time.Second))
+			e.NoError(err)
+			e.ElementsMatch(series, unrun)
+		}
+	}},
 	// WaitIdle waits for tasks that tasks submit, and leaves the pool open.
 	{"IDLE-1", func(e *env) {
 		e.roomy(e.upTo(2))

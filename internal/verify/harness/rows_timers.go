@@ -112,7 +112,7 @@ var timerRows = []row{
 			e.armed(e.Schedule(time.Hour, late))
 			e.armed(e.ScheduleAtFixedRate(5*ms, time.Minute, series))
 			unrun, err := e.Drain(e.within(time.Second))
-			e.NoError(err)
+			e.Error(err)
 			e.ElementsMatch([]*Task{late, series}, unrun)
 			e.Equal(10*ms, time.Since(start))
 			e.Equal(goOn, series.Runs() == 1)

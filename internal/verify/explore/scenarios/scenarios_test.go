@@ -299,6 +299,16 @@ var queueScenarios = []scenario{
 }
 
 var futureScenarios = []scenario{
+	{"failure-Stats", queues, func(w *world) {
+		w.pool(1, 1, 2, func(c *harness.Config) { c.OnError = func(context.Context, *harness.Task, error) {} })
+		w.start(w.quick())
+		a := gated(w.task(func(context.Context) error { return errTask }))
+		now(w.execute(a, w.blocker()))
+		sched.Race(a.gate.open, func() {
+			s := w.Stats()
+			expect(s.Completed-s.Failed == 1, "one task has succeeded, but: %v", s)
+		})
+	}},
 	{"Cancel-start-completion", queues, func(w *world) {
 		w.pool(1, 1, 1)
 		a, b := w.start(w.blocker()), w.start(w.quick())
@@ -528,6 +538,49 @@ var timerScenarios = []scenario{
 		advance(time.Minute)
 		ran(a)
 	}},
+	{"wall-clock-steps-forward", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		a := w.quick()
+		sched.Race(w.scheduleAt(7*time.Hour, a), func() { sched.StepWall(8 * time.Hour) })
+		advance(time.Minute)
+		ran(a)
+	}},
+	{"wall-clock-steps-past-several", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		var order []int
+		for _, hour := range []int{5, 3, 20, 4} {
+			now(w.scheduleAt(time.Duration(hour)*time.Hour, w.doing(func() { order = append(order, hour) })))
+		}
+		monotonic := w.quick()
+		now(w.schedule(2*time.Hour, monotonic))
+		advance(time.Hour)
+		sched.StepWall(8 * time.Hour)
+		advance(time.Minute)
+		expect(slices.Equal(order, []int{3, 4, 5}), "the timers of these hours ran: %v", order)
+		expect(monotonic.Runs() == 0, "a step of the wall clock hastened a delay")
+		advance(11 * time.Hour)
+		expect(len(order) == 4, "a timer that the step brought nearer is late")
+	}},
+	{"wall-clock-steps-past-a-series", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded)
+		a := w.quick()
+		a.periodic = true
+		now(func() { a.future, a.err = w.ScheduleOn(daily{}, a.Task) })
+		for day := 1; day <= 2; day++ {
+			sched.StepWall(25 * time.Hour)
+			advance(time.Minute)
+			expect(a.Runs() == day, "%d runs after %d days", a.Runs(), day)
+		}
+	}},
+}
+
+type daily struct{}
+
+func (daily) Next(after time.Time) time.Time { return after.Add(24 * time.Hour) }
+
+// scheduleAt schedules a task for a time on the wall clock, counted from the start of the run.
+func (w *world) scheduleAt(offset time.Duration, t *task) func() {
+	return func() { t.future, t.err = w.ScheduleAt(rt.Origin.Add(offset), t.Task) }
 }
 
 // openIntake schedules one timer to start the worker and set the alarm, and one to open the intake.
