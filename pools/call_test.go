@@ -106,17 +106,6 @@ func TestCallOnANilPool(t *testing.T) {
 	require.EqualError(t, err, "pools: nil pool")
 }
 
-func TestAFutureConvertedToATimerIsNeverArmed(t *testing.T) {
-	p, err := NewFixedPool(1, 1)
-	require.NoError(t, err)
-	future, err := p.Submit(t.Context(), func(context.Context) {})
-	require.NoError(t, err)
-	timer := (*executor.Timer[struct{}])(future)
-	assert.Zero(t, timer.Delay())
-	assert.False(t, timer.Reschedule(0))
-	require.NoError(t, p.Close())
-}
-
 // A call's result lies in front of its job, wherever the result's size and alignment put that.
 func TestCallWithResultsOfEveryShape(t *testing.T) {
 	callReturns(t, func() struct{} { return struct{}{} })

@@ -15,3 +15,8 @@ pools:
   - {name: singleByRank, <<: *single, order: byRank, handler: bare}
   - {name: elasticByRank, <<: *elastic, order: byRank, handler: valueOnly}
   - {name: eagerByRank, <<: *elastic, admission: eager, order: byRank, handler: errorOnly}
+
+  # These are not variants of the harness. They show what each queue does with tasks of a mebibyte.
+  - {name: largeRing, <<: *fixed, handler: runLarge}
+  - {name: largeByRank, <<: *fixed, order: largeTie, handler: runLarge}
+  - {name: largeScheduled, kind: scheduled, workers: 1, handler: runLarge}
