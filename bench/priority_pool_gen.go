@@ -9,6 +9,7 @@ import (
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/executor/queue/ordered"
 )
 
 // priorityPool is a pool with a fixed number of workers. It calls runRanked for
@@ -87,7 +88,7 @@ func (p *priorityPool) Execute(task ranked) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.ByPolicy)
@@ -99,7 +100,7 @@ func (p *priorityPool) TryExecute(task ranked) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.NoWait)
@@ -123,6 +124,14 @@ func (p *priorityPool) Submit(ctx context.Context, task ranked) (*executor.Futur
 	return p.x.Submit(ctx, task)
 }
 
+// Do runs a task and returns its result. If a worker's place is free and no task is ahead, the
+// handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
+// the pool's policy. If ctx ends, Do returns early only if the task has not started. The
+// handler's context ends with ctx or at ShutdownNow, and not when Do returns.
+func (p *priorityPool) Do(ctx context.Context, task ranked) (struct{}, error) {
+	return p.x.Do(ctx, task)
+}
+
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
@@ -139,13 +148,37 @@ func (p *priorityPool) InvokeAny(ctx context.Context, tasks []ranked) (struct{},
 // Map runs the tasks and yields their results in input order, in bounded memory.
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
-// started, and waits for those tasks and for the input to return.
+// started, waits for those tasks, and gives the input 0.1 s to return.
 func (p *priorityPool) Map(ctx context.Context, tasks iter.Seq[ranked]) iter.Seq2[struct{}, error] {
 	return p.x.Map(ctx, tasks)
 }
 
+// MapUnordered is Map, but yields the results as the tasks finish.
+func (p *priorityPool) MapUnordered(ctx context.Context, tasks iter.Seq[ranked]) iter.Seq2[struct{}, error] {
+	return p.x.MapUnordered(ctx, tasks)
+}
+
+// Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
+// it ends with the first error, whether the input's or a task's.
+func (p *priorityPool) Pipe(ctx context.Context, tasks iter.Seq2[ranked, error]) iter.Seq2[struct{}, error] {
+	return p.x.Pipe(ctx, tasks)
+}
+
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *priorityPool) Group(ctx context.Context) *executor.Group[ranked] { return p.x.Group(ctx) }
+func (p *priorityPool) Group(ctx context.Context) *executor.Group[ranked] {
+	return p.x.Group(ctx, false)
+}
+
+// Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
+// a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
+func (p *priorityPool) Fork(ctx context.Context) *executor.Group[ranked] { return p.x.Group(ctx, true) }
+
+// Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
+// that it has room for, and running tasks go on.
+func (p *priorityPool) Pause() { p.x.SetPaused(true) }
+
+// Resume ends a pause.
+func (p *priorityPool) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
 func (p *priorityPool) Shutdown() { p.x.Shutdown() }
@@ -161,7 +194,7 @@ func (p *priorityPool) AwaitTermination(ctx context.Context) error { return p.x.
 func (p *priorityPool) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
-// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+// unrun tasks and, if a task is still running or any of them is not a series, an error.
 func (p *priorityPool) Drain(ctx context.Context) ([]ranked, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
@@ -203,14 +236,10 @@ func (p *priorityPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *priorityPool) Timings() executor.Timings { return p.x.Timings() }
 
-type (
-	priorityPoolEntry  = core.Entry[ranked, struct{}]
-	priorityPoolJob    = core.Job[ranked, struct{}]
-	priorityPoolWorker = core.Worker[ranked, struct{}]
-)
+type priorityPoolWorker = core.Worker[ranked, struct{}]
 
 func (p *priorityPool) start(config core.Config[ranked]) error {
-	p.queue.init(p)
+	p.initQueue()
 	parts := core.Parts[priorityPoolTask, priorityPoolResult]{Kind: priorityPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
@@ -221,309 +250,51 @@ func (p *priorityPool) start(config core.Config[ranked]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *priorityPool) runWorker(w *priorityPoolWorker) {
-	for more := true; more; more = p.getTask(w) {
+	for {
 		if w.Job == nil && !p.x.Hooked() {
-			if result, err := p.handle(p.x.Context(), w.Task); err != nil {
+			w.InUserCode = true
+			result, err := p.handle(p.x.Context(), w.Task)
+			if err != nil {
 				w.End(result, err)
+				return
 			}
-		} else if ctx := w.Begin(); ctx != nil {
-			w.End(p.handle(ctx, w.Task))
+			w.Succeeded()
 		} else {
+			ctx := w.Begin()
+			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {
+				return
+			}
+		}
+		if !p.getTask(w) {
 			return
 		}
+		w.Publish()
+		w.ResetLabels()
 	}
 }
 
-// getTask takes a busy worker's next task from a queue that the pool's lock guards.
-func (p *priorityPool) getTask(w *priorityPoolWorker) (found bool) {
-	if w.Lock() {
-		var e priorityPoolEntry
-		if e, found = p.queue.Pop(); found {
-			w.Entry = e
-		}
+// offer declines: this queue takes a task only under the pool's lock.
+func (*priorityPool) offer(ranked) bool { return false }
+
+// getTask declines too, and the core takes the next task under the lock.
+func (*priorityPool) getTask(*priorityPoolWorker) bool { return false }
+
+type priorityPoolQueue = ordered.Queue[ranked]
+
+func (p *priorityPool) initQueue() { p.queue.Init(p.search) }
+
+// search returns how many of the sorted tasks are at least as urgent as this one. It goes in
+// strides and then in steps: a binary search compares less, but its branches cannot be guessed.
+func (p *priorityPool) search(task ranked, sorted []ranked) int {
+	const stride = 8 // about the square root of a node's size
+	i := len(sorted)
+	for i > stride && p.order(task, sorted[i-stride]) < 0 {
+		i -= stride
 	}
-	w.Unlock(found)
-	return found
-}
-
-// Offer declines: every submit takes the lock.
-func (*priorityPoolQueue) Offer(ranked, *priorityPoolJob) bool { return false }
-
-// priorityPoolWidth is how many tasks fit in a node.
-const priorityPoolWidth = core.MinWidth + core.NodeBytes/16
-
-// priorityPoolQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
-// newcomer is compared, before anything moves, so an order function that fails
-// harms no other task. Nodes are not merged: a sparse tree is rebuilt.
-type priorityPoolQueue struct {
-	pool  *priorityPool
-	size  int
-	root  *priorityPoolNode
-	nodes []*priorityPoolNode // a job's place is its leaf's index, plus one
-	spare []*priorityPoolNode
-}
-
-// priorityPoolNode holds a leaf's tasks or, higher up, the first task under each child.
-type priorityPoolNode struct {
-	parent    *priorityPoolNode
-	links     *[priorityPoolWidth]priorityPoolLink // beside tasks; nil until one has a link
-	from, end int                                  // the positions in use; the first can leave without a shift
-	place     int32
-	inner     bool
-	tasks     [priorityPoolWidth]ranked
-}
-
-type priorityPoolLink struct {
-	job   *priorityPoolJob
-	child *priorityPoolNode
-}
-
-func (q *priorityPoolQueue) init(p *priorityPool) {
-	*q = priorityPoolQueue{pool: p}
-	q.root = q.newNode(false)
-}
-
-func (q *priorityPoolQueue) Len() int { return q.size }
-
-func (q *priorityPoolQueue) newNode(inner bool) (n *priorityPoolNode) {
-	if last := len(q.spare) - 1; last >= 0 {
-		n, q.spare = q.spare[last], q.spare[:last]
-	} else {
-		n = &priorityPoolNode{place: int32(len(q.nodes) + 1)}
-		q.nodes = append(q.nodes, n)
-	}
-	n.parent, n.from, n.end, n.inner = nil, 0, 0, inner
-	return n
-}
-
-func (n *priorityPoolNode) link(i int) priorityPoolLink {
-	if n.links == nil {
-		return priorityPoolLink{}
-	}
-	return n.links[i]
-}
-
-func (n *priorityPoolNode) position(l priorityPoolLink) int {
-	i := n.from
-	for n.links[i] != l {
-		i++
+	for i > 0 && p.order(task, sorted[i-1]) < 0 {
+		i--
 	}
 	return i
-}
-
-func (n *priorityPoolNode) set(i int, task ranked, l priorityPoolLink) {
-	n.tasks[i] = task
-	if n.links == nil {
-		if l == (priorityPoolLink{}) {
-			return
-		}
-		n.links = new([priorityPoolWidth]priorityPoolLink)
-	}
-	if n.links[i] = l; l.child != nil {
-		l.child.parent = n
-	} else if l.job != nil {
-		l.job.State().Place = n.place
-	}
-}
-
-func (n *priorityPoolNode) unset(i int) {
-	var none priorityPoolTask
-	n.set(i, none, priorityPoolLink{})
-}
-
-// shift moves some positions by one, and leaves a copy in the one that they vacate.
-func (n *priorityPoolNode) shift(from, end, by int) {
-	copy(n.tasks[from+by:], n.tasks[from:end])
-	if n.links != nil {
-		copy(n.links[from+by:], n.links[from:end])
-	}
-}
-
-// announce copies a new first task upwards, so that no ancestor keeps one that has left.
-func (n *priorityPoolNode) announce(i int) {
-	for ; i == n.from && n.parent != nil; n = n.parent {
-		i = n.parent.position(priorityPoolLink{child: n})
-		n.parent.tasks[i] = n.tasks[n.from]
-	}
-}
-
-// find returns the position after every task that is at least as urgent.
-func (q *priorityPoolQueue) find(task ranked) (n *priorityPoolNode, i int) {
-	const stride = 8
-	for n = q.root; ; n = n.links[i].child {
-		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
-			i -= stride
-		}
-		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
-			i--
-		}
-		if !n.inner {
-			return n, i
-		}
-		if i > n.from {
-			i--
-		}
-	}
-}
-
-// last returns the leaf with the least urgent task.
-func (q *priorityPoolQueue) last() *priorityPoolNode {
-	n := q.root
-	for n.inner {
-		n = n.links[n.end-1].child
-	}
-	return n
-}
-
-func (q *priorityPoolQueue) add(n *priorityPoolNode, i int, e priorityPoolEntry) {
-	q.size++
-	q.insert(n, i, e.Task, priorityPoolLink{job: e.Job})
-}
-
-func (q *priorityPoolQueue) addLast(e priorityPoolEntry) {
-	n := q.last()
-	q.add(n, n.end, e)
-}
-
-func (q *priorityPoolQueue) insert(n *priorityPoolNode, i int, task ranked, l priorityPoolLink) {
-	if n.end-n.from == priorityPoolWidth {
-		if right := q.split(n); i > priorityPoolWidth/2 {
-			n, i = right, i-priorityPoolWidth/2
-		}
-	}
-	if n.end < priorityPoolWidth {
-		n.shift(i, n.end, +1)
-		n.end++
-	} else {
-		n.shift(n.from, i, -1)
-		n.from, i = n.from-1, i-1
-	}
-	n.set(i, task, l)
-	n.announce(i)
-}
-
-func (q *priorityPoolQueue) split(n *priorityPoolNode) (right *priorityPoolNode) {
-	right = q.newNode(n.inner)
-	for i := priorityPoolWidth / 2; i < priorityPoolWidth; i++ {
-		right.set(i-priorityPoolWidth/2, n.tasks[i], n.link(i))
-		n.unset(i)
-	}
-	n.end, right.end = priorityPoolWidth/2, priorityPoolWidth-priorityPoolWidth/2
-	if n.parent == nil {
-		q.root = q.newNode(true)
-		q.insert(q.root, 0, n.tasks[0], priorityPoolLink{child: n})
-	}
-	q.insert(n.parent, n.parent.position(priorityPoolLink{child: n})+1, right.tasks[0], priorityPoolLink{child: right})
-	return right
-}
-
-func (n *priorityPoolNode) entry(i int) priorityPoolEntry {
-	return priorityPoolEntry{Task: n.tasks[i], Job: n.link(i).job}
-}
-
-func (q *priorityPoolQueue) take(n *priorityPoolNode, i int) priorityPoolEntry {
-	e := n.entry(i)
-	if e.Job != nil {
-		e.Job.State().Place = 0
-	}
-	q.size--
-	q.remove(n, i)
-	if (len(q.nodes)-core.KeptNodes)*priorityPoolWidth/8 > q.size {
-		q.Extract(func(priorityPoolEntry) bool { return false })
-	}
-	return e
-}
-
-func (q *priorityPoolQueue) remove(n *priorityPoolNode, i int) {
-	n.shift(n.from, i, +1)
-	n.unset(n.from)
-	switch n.from++; {
-	case n.from < n.end:
-		n.announce(i + 1)
-	case n.parent != nil:
-		q.remove(n.parent, n.parent.position(priorityPoolLink{child: n}))
-		q.spare = append(q.spare, n)
-	default:
-		n.from, n.end, n.inner = 0, 0, false
-	}
-}
-
-func (q *priorityPoolQueue) Push(e priorityPoolEntry) error {
-	return q.pool.x.Ordering(func() {
-		n, i := q.find(e.Task)
-		q.add(n, i, e)
-	})
-}
-
-func (q *priorityPoolQueue) Pop() (priorityPoolEntry, bool) {
-	if q.size == 0 {
-		return priorityPoolEntry{}, false
-	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
-}
-
-func (q *priorityPoolQueue) Unlink(j *priorityPoolJob) bool {
-	place := j.State().Place
-	if place != 0 {
-		n := q.nodes[place-1]
-		q.take(n, n.position(priorityPoolLink{job: j}))
-	}
-	return place != 0
-}
-
-func (q *priorityPoolQueue) Displace(e priorityPoolEntry) (victim priorityPoolEntry, found bool, err error) {
-	err = q.pool.x.Ordering(func() {
-		last := q.last()
-		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
-			return
-		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
-		found = true
-	})
-	return victim, found, err
-}
-
-func (n *priorityPoolNode) each(visit func(priorityPoolEntry)) {
-	for i := n.from; i < n.end; i++ {
-		if n.inner {
-			n.links[i].child.each(visit)
-		} else {
-			visit(n.entry(i))
-		}
-	}
-}
-
-func (q *priorityPoolQueue) Extract(match func(priorityPoolEntry) bool) (matched []priorityPoolEntry) {
-	kept := make([]priorityPoolEntry, 0, q.size)
-	q.root.each(func(e priorityPoolEntry) {
-		if match(e) {
-			matched = append(matched, e)
-		} else {
-			kept = append(kept, e)
-		}
-	})
-	for _, e := range matched {
-		if e.Job != nil {
-			e.Job.State().Place = 0
-		}
-	}
-	q.init(q.pool)
-	for _, e := range kept {
-		q.addLast(e)
-	}
-	return matched
 }
 
 func (c *priorityPoolConfig) toCore() (all core.Config[ranked]) {
@@ -585,5 +356,5 @@ type priorityPoolResult = struct{}
 
 const (
 	priorityPoolKind = core.Fixed
-	_                = core.RunGoGenerateToUpdateThisFileV1
+	_                = core.RunGoGenerateToUpdateThisFileV2
 )

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 
-	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/taskctx"
 )
 
 // Errors to test for with [errors.Is].
@@ -13,14 +13,15 @@ var (
 	// ErrFull refuses a task because unfinished tasks fill both the workers and the queue.
 	ErrFull error = sentinel("executor: pool is full")
 	// ErrShutdown refuses a task after shutdown. It is also the error of a task
-	// that was handed back, and the cause of a context that ShutdownNow cancels.
+	// that was handed back, and the cause of a context that ShutdownNow cancels. A handler
+	// may return that cause, so only [Future.Started] tells whether a task has run.
 	ErrShutdown error = sentinel("executor: pool is shut down")
 	// ErrDiscarded is the error of a task that a policy dropped, or that was
 	// left with no worker because Spawn failed.
 	ErrDiscarded error = sentinel("executor: task discarded")
-	// ErrCanceled is the error of a task that was canceled or removed. It also
-	// matches [context.Canceled].
-	ErrCanceled = cell.ErrCanceled
+	// ErrCanceled is the error of a task that was canceled or removed, or whose context
+	// ended before it started. It also matches [context.Canceled], unless a deadline was the reason.
+	ErrCanceled = taskctx.ErrCanceled
 	// ErrNilTask refuses a nil function, pointer, channel or interface.
 	ErrNilTask error = sentinel("executor: nil task")
 )

@@ -2,66 +2,88 @@ package executor
 
 import (
 	"context"
-	"time"
+	"errors"
 
 	"github.com/poolgen/poolgen/internal/cell"
 )
 
-// Future is the result of a submitted task. It always completes: with the
-// handler's result, a [*PanicError], [ErrCanceled], [ErrDiscarded] or [ErrShutdown].
-// Any number of goroutines may use it.
-type Future[R any] cell.Cell[R]
+// noCopy makes go vet flag a copy of the struct that holds it.
+type noCopy struct{}
 
-func (f *Future[R]) cell() *cell.Cell[R] { return (*cell.Cell[R])(f) }
-func (f *Future[R]) owner() cell.Owner   { return *f.cell().State().Owner }
+func (*noCopy) Lock()   {}
+func (*noCopy) Unlock() {}
+
+// Future is the result of a submitted task. It always completes: with the handler's
+// result, a [*PanicError], [ErrCanceled], [ErrDiscarded] or [ErrShutdown]. Any number of
+// goroutines may use it. Get one from a pool's Submit, or from [NewPromise].
+type Future[R any] struct {
+	_    noCopy
+	cell *cell.Cell[R]
+}
+
+var errNoFuture = errors.New("executor: the future is nil, or did not come from a pool or NewPromise")
+
+// state returns the future's cell. A nil or zero future gets one that has failed.
+func (f *Future[R]) state() *cell.Cell[R] {
+	if f != nil && f.cell != nil {
+		return f.cell
+	}
+	failed := cell.NewPromise[R]()
+	failed.Job.End(cell.Queued, cell.Abort(errNoFuture))
+	return failed
+}
+
+// NewPromise returns a future that belongs to no pool, and the function that completes
+// it. That function reports false, and changes nothing, if the future is complete already.
+// It is for fakes of a pool, and for wrappers that change a result.
+func NewPromise[R any]() (*Future[R], func(R, error) bool) {
+	promise := cell.NewPromise[R]()
+	return &Future[R]{cell: promise}, promise.Complete
+}
 
 // Get waits for the result. If ctx ends first it returns ctx's error and leaves the task alone.
-func (f *Future[R]) Get(ctx context.Context) (R, error) { return f.cell().Get(ctx) }
+func (f *Future[R]) Get(ctx context.Context) (R, error) { return f.state().Get(ctx) }
+
+// Join is Get for a task that waits on its own pool. If the awaited task has not started,
+// Join runs it on the calling goroutine, so the wait cannot deadlock for want of a worker.
+//
+// Called from outside the pool, it runs the task outside the pool's limit on workers.
+// A single pool does not allow that: there, Join is Get unless ctx is the context of the
+// pool's running task, and only that task's own goroutine may pass it.
+func (f *Future[R]) Join(ctx context.Context) (R, error) {
+	c := f.state()
+	if ctx != nil && c.Job.Phase() == cell.Queued && ctx.Err() == nil {
+		c.Job.Origin.Home.Pool.RunHere(ctx, &c.Job)
+	}
+	return c.Get(ctx)
+}
 
 // Done returns a channel that is closed when Get would not wait.
 func (f *Future[R]) Done() <-chan struct{} {
-	f.owner().Watch(f.cell().State())
-	return f.cell().State().Done()
+	job := &f.state().Job
+	job.Watched()
+	return job.Done()
 }
+
+// OnDone has callback called once, with what Get would return. If the future is complete,
+// that happens before OnDone returns. Otherwise the future's callbacks run in order on a
+// goroutine of their own, and the pool does not terminate until they have. A panic in a
+// callback is logged. A nil callback is ignored.
+func (f *Future[R]) OnDone(callback func(R, error)) {
+	if callback != nil {
+		c := f.state()
+		c.Job.OnDone(func() { callback(c.Result()) })
+	}
+}
+
+// Started reports whether the task has started. If it is false for a future that is
+// complete, the handler was never called, and the task is safe to submit again.
+func (f *Future[R]) Started() bool { return f.state().Job.Started() }
 
 // Cancel completes the future with [ErrCanceled], and reports false if it was
 // complete already. A queued task never runs; a running one has its context
 // canceled and its result ignored.
-func (f *Future[R]) Cancel() bool { return f.owner().Cancel(f.cell().State()) }
+func (f *Future[R]) Cancel() bool { return f.state().Job.Cancel() }
 
 // Stop cancels a task that has not started, and reports whether it did.
-func (f *Future[R]) Stop() bool { return f.owner().Stop(f.cell().State()) }
-
-// Timer is the [Future] of a scheduled task. A periodic task's timer completes
-// only when its series ends, always with an error that says why.
-type Timer[R any] cell.Cell[R]
-
-func (t *Timer[R]) future() *Future[R] { return (*Future[R])(t) }
-func (t *Timer[R]) state() *cell.State { return (*cell.Cell[R])(t).State() }
-func (t *Timer[R]) owner() cell.Owner  { return *t.state().Owner }
-
-// Get waits for the result. If ctx ends first it returns ctx's error and leaves the task alone.
-func (t *Timer[R]) Get(ctx context.Context) (R, error) { return t.future().Get(ctx) }
-
-// Done returns a channel that is closed when Get would not wait.
-func (t *Timer[R]) Done() <-chan struct{} { return t.future().Done() }
-
-// Cancel is [Future.Cancel], and ends a series.
-func (t *Timer[R]) Cancel() bool { return t.owner().Cancel(t.state()) }
-
-// Stop reports whether it prevented a run. It ends a series, but leaves a run in progress alone.
-func (t *Timer[R]) Stop() bool { return t.owner().Stop(t.state()) }
-
-// Delay returns the time until the next run, or 0 if that is due or none is armed.
-func (t *Timer[R]) Delay() time.Duration { return t.owner().Delay(t.state()) }
-
-// Reschedule moves the next run to d from now; a series goes on from there. It
-// reports false, and arms nothing, once a one-shot has started or the timer is done.
-func (t *Timer[R]) Reschedule(d time.Duration) bool { return t.owner().Reschedule(t.state(), d) }
-
-// Schedule gives the wall-clock times of a series. The schedules that
-// github.com/robfig/cron parses have this method.
-type Schedule interface {
-	// Next returns the first time after the given one.
-	Next(after time.Time) time.Time
-}
+func (f *Future[R]) Stop() bool { return f.state().Job.Stop() }

@@ -1,21 +1,52 @@
 package executor
 
-import "github.com/poolgen/poolgen/internal/cell"
+import (
+	"errors"
 
-// Group is a set of tasks on a shared pool that fail together: the first
-// failure or refusal cancels the rest. Always call Wait.
-type Group[T any] cell.Group[T]
+	"github.com/poolgen/poolgen/internal/cell"
+)
 
-func (g *Group[T]) members() cell.Members[T] { return (*cell.Group[T])(g).Members() }
+// Group is a set of tasks on a shared pool that fail together: the first failure or
+// refusal cancels the rest. Get one from a pool's Group or Fork, and always call Wait.
+type Group[T any] struct {
+	_     noCopy
+	group cell.Group[T]
+}
 
-// Go submits a task, waiting for room whatever the pool's policy. The group's
-// handlers may call it, but on a bounded pool they should use TryGo, because
-// they may be waiting for themselves.
-func (g *Group[T]) Go(task T) error { return g.members().Go(task) }
+var errNoGroup = errors.New("executor: the group is nil, or did not come from a pool's Group or Fork")
 
-// TryGo is Go without the wait: it returns [ErrFull], which leaves the group going.
-func (g *Group[T]) TryGo(task T) error { return g.members().TryGo(task) }
+// Go submits a task, waiting for room whatever the pool's policy. The Go of a group
+// from Fork never waits: on a full pool it runs the task itself.
+func (g *Group[T]) Go(task T) error {
+	if g == nil || g.group == nil {
+		return errNoGroup
+	}
+	return g.group.Go(task)
+}
 
-// Wait returns the first failure or refusal, once every handler has returned.
-// After that the group refuses tasks.
-func (g *Group[T]) Wait() error { return g.members().Wait() }
+// TryGo is Go that neither waits nor runs the task: it returns [ErrFull], which leaves the group going.
+func (g *Group[T]) TryGo(task T) error {
+	if g == nil || g.group == nil {
+		return errNoGroup
+	}
+	return g.group.TryGo(task)
+}
+
+// SetLimit allows the group at most n unfinished tasks, within the pool's own limits. At the
+// limit, Go waits and TryGo returns [ErrFull]; the Go of a group from Fork keeps the task
+// back until another has ended. A limit below 1 changes nothing, and Wait reports it.
+func (g *Group[T]) SetLimit(n int) {
+	if g != nil && g.group != nil {
+		g.group.SetLimit(n)
+	}
+}
+
+// Wait returns the first failure or refusal, once every handler has returned. The Wait of a
+// group from Fork runs the group's unstarted tasks meanwhile. Afterwards the group
+// refuses tasks, and a later Wait reports that.
+func (g *Group[T]) Wait() error {
+	if g == nil || g.group == nil {
+		return errNoGroup
+	}
+	return g.group.Wait()
+}

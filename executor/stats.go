@@ -54,10 +54,3 @@ func (s Stats) String() string {
 	}
 	return strings.Join(pairs, " ")
 }
-
-// Observable is what a metrics exporter reads. Every pool is one.
-type Observable interface {
-	Name() string
-	Stats() Stats
-	Timings() Timings
-}

@@ -127,7 +127,7 @@ func (e *emitter) writeAliases() {
 	}
 	e.out.Line().Const().Defs(
 		e.id("kind").Op("=").Add(e.qual(corePath, e.kindName())),
-		jen.Id("_").Op("=").Add(e.qual(corePath, "RunGoGenerateToUpdateThisFileV1")))
+		jen.Id("_").Op("=").Add(e.qual(corePath, "RunGoGenerateToUpdateThisFileV2")))
 }
 
 func (p *pool) kindName() string {

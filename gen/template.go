@@ -83,7 +83,7 @@ func loadTemplate(fsys fs.FS, tags []string) *template {
 	fset := token.NewFileSet()
 	var files []*ast.File
 	sources := map[*ast.File]string{}
-	for _, pattern := range []string{"placeholders.go", "pool.go", "schedule.go", "worker.go", "gettask_*.go", "queue_*.go"} {
+	for _, pattern := range []string{"placeholders.go", "pool.go", "schedule.go", "worker.go", "queue_*.go"} {
 		for _, name := range must(fs.Glob(fsys, pattern)) {
 			source := string(normalize(must(fs.ReadFile(fsys, name))))
 			file := must(parser.ParseFile(fset, name, source, parser.ParseComments|parser.SkipObjectResolution))

@@ -2,13 +2,13 @@
 // generator copies the files that a spec's build tags select, and replaces the
 // names declared in placeholders.go with the spec's own.
 //
-// The tags are single, priority and scheduled. With none, the files give the
-// fixed, cached and elastic kinds their multi-consumer ring.
+// The tags are priority and scheduled. With neither, the files give a pool the
+// first-in, first-out ring.
 package templates
 
 import "embed"
 
 // Source holds this package's files for the generator.
 //
-//go:embed placeholders.go pool.go schedule.go worker.go gettask_*.go queue_ring.go queue_tree.go queue_wheel.go
+//go:embed placeholders.go pool.go schedule.go worker.go queue_*.go
 var Source embed.FS

@@ -14,7 +14,7 @@ func (p *Pool) Execute(task Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.ByPolicy)
@@ -26,7 +26,7 @@ func (p *Pool) TryExecute(task Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.NoWait)
@@ -50,6 +50,12 @@ func (p *Pool) Submit(ctx context.Context, task Task) (*executor.Future[Result],
 	return p.x.Submit(ctx, task)
 }
 
+// Do runs a task and returns its result. If a worker's place is free and no task is ahead, the
+// handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
+// the pool's policy. If ctx ends, Do returns early only if the task has not started. The
+// handler's context ends with ctx or at ShutdownNow, and not when Do returns.
+func (p *Pool) Do(ctx context.Context, task Task) (Result, error) { return p.x.Do(ctx, task) }
+
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
@@ -66,13 +72,35 @@ func (p *Pool) InvokeAny(ctx context.Context, tasks []Task) (Result, error) {
 // Map runs the tasks and yields their results in input order, in bounded memory.
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
-// started, and waits for those tasks and for the input to return.
+// started, waits for those tasks, and gives the input 0.1 s to return.
 func (p *Pool) Map(ctx context.Context, tasks iter.Seq[Task]) iter.Seq2[Result, error] {
 	return p.x.Map(ctx, tasks)
 }
 
+// MapUnordered is Map, but yields the results as the tasks finish.
+func (p *Pool) MapUnordered(ctx context.Context, tasks iter.Seq[Task]) iter.Seq2[Result, error] {
+	return p.x.MapUnordered(ctx, tasks)
+}
+
+// Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
+// it ends with the first error, whether the input's or a task's.
+func (p *Pool) Pipe(ctx context.Context, tasks iter.Seq2[Task, error]) iter.Seq2[Result, error] {
+	return p.x.Pipe(ctx, tasks)
+}
+
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *Pool) Group(ctx context.Context) *executor.Group[Task] { return p.x.Group(ctx) }
+func (p *Pool) Group(ctx context.Context) *executor.Group[Task] { return p.x.Group(ctx, false) }
+
+// Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
+// a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
+func (p *Pool) Fork(ctx context.Context) *executor.Group[Task] { return p.x.Group(ctx, true) }
+
+// Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
+// that it has room for, and running tasks go on.
+func (p *Pool) Pause() { p.x.SetPaused(true) }
+
+// Resume ends a pause.
+func (p *Pool) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
 func (p *Pool) Shutdown() { p.x.Shutdown() }
@@ -88,7 +116,7 @@ func (p *Pool) AwaitTermination(ctx context.Context) error { return p.x.AwaitTer
 func (p *Pool) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
-// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+// unrun tasks and, if a task is still running or any of them is not a series, an error.
 func (p *Pool) Drain(ctx context.Context) ([]Task, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.

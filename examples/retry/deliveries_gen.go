@@ -3,16 +3,14 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"iter"
-	"math/bits"
-	"slices"
 	"time"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/executor/queue/timers"
 )
 
 // deliveries is a pool that runs tasks at once, after a delay or periodically.
@@ -106,7 +104,7 @@ func (p *deliveries) Execute(task attempt) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.ByPolicy)
@@ -118,7 +116,7 @@ func (p *deliveries) TryExecute(task attempt) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.NoWait)
@@ -142,6 +140,14 @@ func (p *deliveries) Submit(ctx context.Context, task attempt) (*executor.Future
 	return p.x.Submit(ctx, task)
 }
 
+// Do runs a task and returns its result. If a worker's place is free and no task is ahead, the
+// handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
+// the pool's policy. If ctx ends, Do returns early only if the task has not started. The
+// handler's context ends with ctx or at ShutdownNow, and not when Do returns.
+func (p *deliveries) Do(ctx context.Context, task attempt) (struct{}, error) {
+	return p.x.Do(ctx, task)
+}
+
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
@@ -158,13 +164,37 @@ func (p *deliveries) InvokeAny(ctx context.Context, tasks []attempt) (struct{}, 
 // Map runs the tasks and yields their results in input order, in bounded memory.
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
-// started, and waits for those tasks and for the input to return.
+// started, waits for those tasks, and gives the input 0.1 s to return.
 func (p *deliveries) Map(ctx context.Context, tasks iter.Seq[attempt]) iter.Seq2[struct{}, error] {
 	return p.x.Map(ctx, tasks)
 }
 
+// MapUnordered is Map, but yields the results as the tasks finish.
+func (p *deliveries) MapUnordered(ctx context.Context, tasks iter.Seq[attempt]) iter.Seq2[struct{}, error] {
+	return p.x.MapUnordered(ctx, tasks)
+}
+
+// Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
+// it ends with the first error, whether the input's or a task's.
+func (p *deliveries) Pipe(ctx context.Context, tasks iter.Seq2[attempt, error]) iter.Seq2[struct{}, error] {
+	return p.x.Pipe(ctx, tasks)
+}
+
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *deliveries) Group(ctx context.Context) *executor.Group[attempt] { return p.x.Group(ctx) }
+func (p *deliveries) Group(ctx context.Context) *executor.Group[attempt] {
+	return p.x.Group(ctx, false)
+}
+
+// Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
+// a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
+func (p *deliveries) Fork(ctx context.Context) *executor.Group[attempt] { return p.x.Group(ctx, true) }
+
+// Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
+// that it has room for, and running tasks go on.
+func (p *deliveries) Pause() { p.x.SetPaused(true) }
+
+// Resume ends a pause.
+func (p *deliveries) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
 func (p *deliveries) Shutdown() { p.x.Shutdown() }
@@ -180,7 +210,7 @@ func (p *deliveries) AwaitTermination(ctx context.Context) error { return p.x.Aw
 func (p *deliveries) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
-// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+// unrun tasks and, if a task is still running or any of them is not a series, an error.
 func (p *deliveries) Drain(ctx context.Context) ([]attempt, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
@@ -249,14 +279,10 @@ func (p *deliveries) ScheduleOn(schedule executor.Schedule, task attempt) (*exec
 	return p.x.ScheduleOn(schedule, task)
 }
 
-type (
-	deliveriesEntry  = core.Entry[attempt, struct{}]
-	deliveriesJob    = core.Job[attempt, struct{}]
-	deliveriesWorker = core.Worker[attempt, struct{}]
-)
+type deliveriesWorker = core.Worker[attempt, struct{}]
 
 func (p *deliveries) start(config core.Config[attempt]) error {
-	p.queue.init(p)
+	p.initQueue()
 	parts := core.Parts[deliveriesTask, deliveriesResult]{Kind: deliveriesKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
@@ -267,270 +293,38 @@ func (p *deliveries) start(config core.Config[attempt]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *deliveries) runWorker(w *deliveriesWorker) {
-	for more := true; more; more = p.getTask(w) {
+	for {
 		if w.Job == nil && !p.x.Hooked() {
-			if result, err := p.handle(p.x.Context(), w.Task); err != nil {
+			w.InUserCode = true
+			result, err := p.handle(p.x.Context(), w.Task)
+			if err != nil {
 				w.End(result, err)
+				return
 			}
-		} else if ctx := w.Begin(); ctx != nil {
-			w.End(p.handle(ctx, w.Task))
+			w.Succeeded()
 		} else {
+			ctx := w.Begin()
+			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {
+				return
+			}
+		}
+		if !p.getTask(w) {
 			return
 		}
+		w.Publish()
+		w.ResetLabels()
 	}
 }
 
-// getTask takes a busy worker's next task from a queue that the pool's lock guards.
-func (p *deliveries) getTask(w *deliveriesWorker) (found bool) {
-	if w.Lock() {
-		var e deliveriesEntry
-		if e, found = p.queue.Pop(); found {
-			w.Entry = e
-		}
-	}
-	w.Unlock(found)
-	return found
-}
+// offer declines: this queue takes a task only under the pool's lock.
+func (*deliveries) offer(attempt) bool { return false }
 
-// Offer declines: every submit takes the lock.
-func (*deliveriesQueue) Offer(attempt, *deliveriesJob) bool { return false }
+// getTask declines too, and the core takes the next task under the lock.
+func (*deliveries) getTask(*deliveriesWorker) bool { return false }
 
-const (
-	deliveriesDigitBits = 7
-	deliveriesLevels    = (63 + deliveriesDigitBits - 1) / deliveriesDigitBits
-	deliveriesFanOut    = 1 << deliveriesDigitBits
-)
+type deliveriesQueue = timers.Queue[attempt]
 
-type (
-	deliveriesTimer = core.Timer[attempt, struct{}]
-	deliveriesBlock = core.Block[attempt, struct{}]
-)
-
-// deliveriesQueue is a hierarchical timer wheel with a tick of one nanosecond, under the
-// pool's lock. A timer is filed under the highest digit in which its due time
-// differs from the cursor, so a bucket on level 0 holds equal times, in order of
-// arrival, and nothing needs sorting. When a higher bucket's time comes, the
-// cursor moves into it and its timers cascade to lower levels.
-type deliveriesQueue struct {
-	clock     *core.Clock
-	size      int
-	immediate int
-	cursor    core.Instant // no timer is due before it, and it has passed
-	cascading uint         // the bucket that the cursor has entered, or 0
-	spare     *deliveriesBlock
-	spares    int
-	words     uint32                                           // a bit for each word of occupied that is not 0
-	occupied  [deliveriesLevels * deliveriesFanOut / 64]uint64 // a bit for each bucket in use
-	buckets   [deliveriesLevels * deliveriesFanOut]deliveriesBucket
-}
-
-type deliveriesBucket struct {
-	first, last *deliveriesBlock
-	earliest    core.Instant // may be stale after a cancel, but never too late
-}
-
-func (q *deliveriesQueue) init(p *deliveries) { q.clock = p.x.Clock() }
-
-func (q *deliveriesQueue) Len() int       { return q.size }
-func (q *deliveriesQueue) Immediate() int { return q.immediate }
-
-func (q *deliveriesQueue) bucketOf(due core.Instant) uint {
-	level := uint(bits.Len64(uint64(due^q.cursor)|1)-1) / deliveriesDigitBits
-	return level*deliveriesFanOut + uint(due>>(level*deliveriesDigitBits))%deliveriesFanOut
-}
-
-// file puts a timer last in bucket i.
-func (q *deliveriesQueue) file(i uint, due core.Instant, t *deliveriesTimer) {
-	b := &q.buckets[i]
-	if b.last == nil || b.last.Full() {
-		q.extend(i)
-	}
-	if b.last.Add(due, t); due < b.earliest {
-		b.earliest = due
-	}
-}
-
-func (q *deliveriesQueue) extend(i uint) {
-	k, b := q.spare, &q.buckets[i]
-	if k == nil {
-		k = new(deliveriesBlock)
-	} else {
-		q.spare, k.Next = k.Next, nil
-		q.spares--
-	}
-	if k.Bucket, k.Prev = uint16(i), b.last; b.last != nil {
-		b.last.Next = k
-	} else {
-		b.first, b.earliest = k, core.Never
-		q.occupied[i/64] |= 1 << (i % 64)
-		q.words |= 1 << (i / 64)
-	}
-	b.last = k
-}
-
-// release takes an empty block out of its bucket.
-func (q *deliveriesQueue) release(k *deliveriesBlock) {
-	i := uint(k.Bucket)
-	b := &q.buckets[i]
-	if k.Prev == nil {
-		b.first = k.Next
-	} else {
-		k.Prev.Next = k.Next
-	}
-	if k.Next == nil {
-		b.last = k.Prev
-	} else {
-		k.Next.Prev = k.Prev
-	}
-	if b.first == nil {
-		if q.occupied[i/64] &^= 1 << (i % 64); q.occupied[i/64] == 0 {
-			q.words &^= 1 << (i / 64)
-		}
-		if q.cascading == i {
-			q.cascading = 0
-		}
-	}
-	q.spare, k.Next, k.Prev = k, q.spare, nil
-	for q.spares++; q.spares > 2*deliveriesFanOut || q.spares > 8+q.size/16; q.spares-- {
-		q.spare = q.spare.Next
-	}
-}
-
-func (q *deliveriesQueue) unfile(k *deliveriesBlock, i int) {
-	switch k.Remove(i); {
-	case k.Empty():
-		q.release(k)
-	case !k.Sparse():
-	case k.Next != nil && k.Next.Sparse():
-		q.release(k.AbsorbNext())
-	case k.Prev != nil && k.Prev.Sparse():
-		q.release(k.Prev.AbsorbNext())
-	}
-}
-
-// cascade moves the first block of the bucket that the cursor has entered to lower levels.
-func (q *deliveriesQueue) cascade() {
-	k := q.buckets[q.cascading].first
-	k.Fetch()
-	for i, t := range &k.Timers {
-		if t != nil {
-			q.file(q.bucketOf(k.Due[i]), k.Due[i], t)
-		}
-	}
-	k.Clear()
-	q.release(k)
-}
-
-func (q *deliveriesQueue) Push(e deliveriesEntry) error {
-	if q.size == 0 {
-		q.cursor = q.clock.Last()
-	} else if q.cascading != 0 {
-		q.cascade() // so that arrivals cannot outrun it
-	}
-	t := e.Job.Timer()
-	t.Postpone(q.cursor)
-	i := q.bucketOf(t.Due())
-	if i < q.cascading { // behind the equal times that have yet to move
-		i = q.cascading
-	}
-	q.file(i, t.Due(), t)
-	if q.size++; t.Immediate() {
-		q.immediate++
-	}
-	return nil
-}
-
-func (q *deliveriesQueue) Unlink(j *deliveriesJob) bool {
-	t := j.Timer()
-	if !t.Armed() {
-		return false
-	}
-	q.unfile(t.Position())
-	q.uncount(t)
-	return true
-}
-
-func (q *deliveriesQueue) uncount(t *deliveriesTimer) {
-	if q.size--; t.Immediate() {
-		t.ClearImmediate()
-		q.immediate--
-	}
-}
-
-// nearest returns the bucket to deal with next.
-func (q *deliveriesQueue) nearest() uint {
-	if q.cascading != 0 {
-		return q.cascading
-	}
-	word := bits.TrailingZeros32(q.words)
-	return uint(word*64 + bits.TrailingZeros64(q.occupied[word]))
-}
-
-func (q *deliveriesQueue) NextDue() core.Instant { return q.buckets[q.nearest()].earliest }
-
-// Pop finds nothing once it has used up its moves; NextDue then has it called again at once.
-func (q *deliveriesQueue) Pop() (deliveriesEntry, bool) {
-	for moves := 0; q.size > 0 && moves < core.CascadeStep; moves++ {
-		i := q.nearest()
-		b := &q.buckets[i]
-		if !q.clock.Reached(b.earliest) {
-			break
-		}
-		if q.cascading != 0 || i >= deliveriesFanOut && b.first != b.last {
-			q.cursor, q.cascading = b.earliest, i
-			q.cascade()
-			continue
-		}
-		first, due, following := b.first.Earliest()
-		if b.earliest = due; !q.clock.Reached(due) {
-			break
-		}
-		if b.first == b.last {
-			b.earliest = following
-		}
-		t := b.first.Timers[first]
-		q.unfile(b.first, first)
-		if !t.Early() {
-			q.uncount(t)
-			return deliveriesEntry{Job: &t.Job}, true
-		}
-		q.file(q.bucketOf(t.Due()), t.Due(), t)
-	}
-	return deliveriesEntry{}, false
-}
-
-func (q *deliveriesQueue) Extract(match func(deliveriesEntry) bool) (matched []deliveriesEntry) {
-	for i := range q.buckets {
-		for k := q.buckets[i].first; k != nil; k = k.Next {
-			for _, t := range k.Timers {
-				if t != nil && match(deliveriesEntry{Job: &t.Job}) {
-					matched = append(matched, deliveriesEntry{Job: &t.Job})
-				}
-			}
-		}
-	}
-	for _, e := range matched {
-		q.Unlink(e.Job)
-	}
-	return deliveriesSortedByDue(matched)
-}
-
-func deliveriesSortedByDue(entries []deliveriesEntry) []deliveriesEntry {
-	type key struct {
-		due      core.Instant
-		position int
-	}
-	keys := make([]key, len(entries))
-	for i, e := range entries {
-		keys[i] = key{e.Job.Timer().Due(), i}
-	}
-	slices.SortFunc(keys, func(a, b key) int { return cmp.Or(cmp.Compare(a.due, b.due), a.position-b.position) })
-	sorted := make([]deliveriesEntry, len(entries))
-	for i, k := range keys {
-		sorted[i] = entries[k.position]
-	}
-	return sorted
-}
+func (p *deliveries) initQueue() { p.queue.Init(p.x.Clock()) }
 
 func (c *deliveriesConfig) toCore() (all core.Config[attempt]) {
 	all.Name = c.Name
@@ -594,5 +388,5 @@ type deliveriesResult = struct{}
 
 const (
 	deliveriesKind = core.Scheduled
-	_              = core.RunGoGenerateToUpdateThisFileV1
+	_              = core.RunGoGenerateToUpdateThisFileV2
 )

@@ -9,6 +9,7 @@ import (
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/executor/queue/ordered"
 )
 
 // Pager is a pool that runs one task at a time. It calls page for each task,
@@ -84,7 +85,7 @@ func (p *Pager) Execute(task Alert) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.ByPolicy)
@@ -96,7 +97,7 @@ func (p *Pager) TryExecute(task Alert) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.NoWait)
@@ -120,6 +121,12 @@ func (p *Pager) Submit(ctx context.Context, task Alert) (*executor.Future[struct
 	return p.x.Submit(ctx, task)
 }
 
+// Do runs a task and returns its result. If a worker's place is free and no task is ahead, the
+// handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
+// the pool's policy. If ctx ends, Do returns early only if the task has not started. The
+// handler's context ends with ctx or at ShutdownNow, and not when Do returns.
+func (p *Pager) Do(ctx context.Context, task Alert) (struct{}, error) { return p.x.Do(ctx, task) }
+
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
@@ -136,13 +143,35 @@ func (p *Pager) InvokeAny(ctx context.Context, tasks []Alert) (struct{}, error) 
 // Map runs the tasks and yields their results in input order, in bounded memory.
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
-// started, and waits for those tasks and for the input to return.
+// started, waits for those tasks, and gives the input 0.1 s to return.
 func (p *Pager) Map(ctx context.Context, tasks iter.Seq[Alert]) iter.Seq2[struct{}, error] {
 	return p.x.Map(ctx, tasks)
 }
 
+// MapUnordered is Map, but yields the results as the tasks finish.
+func (p *Pager) MapUnordered(ctx context.Context, tasks iter.Seq[Alert]) iter.Seq2[struct{}, error] {
+	return p.x.MapUnordered(ctx, tasks)
+}
+
+// Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
+// it ends with the first error, whether the input's or a task's.
+func (p *Pager) Pipe(ctx context.Context, tasks iter.Seq2[Alert, error]) iter.Seq2[struct{}, error] {
+	return p.x.Pipe(ctx, tasks)
+}
+
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *Pager) Group(ctx context.Context) *executor.Group[Alert] { return p.x.Group(ctx) }
+func (p *Pager) Group(ctx context.Context) *executor.Group[Alert] { return p.x.Group(ctx, false) }
+
+// Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
+// a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
+func (p *Pager) Fork(ctx context.Context) *executor.Group[Alert] { return p.x.Group(ctx, true) }
+
+// Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
+// that it has room for, and running tasks go on.
+func (p *Pager) Pause() { p.x.SetPaused(true) }
+
+// Resume ends a pause.
+func (p *Pager) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
 func (p *Pager) Shutdown() { p.x.Shutdown() }
@@ -158,7 +187,7 @@ func (p *Pager) AwaitTermination(ctx context.Context) error { return p.x.AwaitTe
 func (p *Pager) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
-// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+// unrun tasks and, if a task is still running or any of them is not a series, an error.
 func (p *Pager) Drain(ctx context.Context) ([]Alert, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
@@ -200,14 +229,10 @@ func (p *Pager) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *Pager) Timings() executor.Timings { return p.x.Timings() }
 
-type (
-	pagerEntry  = core.Entry[Alert, struct{}]
-	pagerJob    = core.Job[Alert, struct{}]
-	pagerWorker = core.Worker[Alert, struct{}]
-)
+type pagerWorker = core.Worker[Alert, struct{}]
 
 func (p *Pager) start(config core.Config[Alert]) error {
-	p.queue.init(p)
+	p.initQueue()
 	parts := core.Parts[pagerTask, pagerResult]{Kind: pagerKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
@@ -218,307 +243,51 @@ func (p *Pager) start(config core.Config[Alert]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Pager) runWorker(w *pagerWorker) {
-	for more := true; more; more = p.getTask(w) {
+	for {
 		if w.Job == nil && !p.x.Hooked() {
-			if result, err := p.handle(p.x.Context(), w.Task); err != nil {
+			w.InUserCode = true
+			result, err := p.handle(p.x.Context(), w.Task)
+			if err != nil {
 				w.End(result, err)
+				return
 			}
-		} else if ctx := w.Begin(); ctx != nil {
-			w.End(p.handle(ctx, w.Task))
+			w.Succeeded()
 		} else {
+			ctx := w.Begin()
+			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {
+				return
+			}
+		}
+		if !p.getTask(w) {
 			return
 		}
+		w.Publish()
+		w.ResetLabels()
 	}
 }
 
-// getTask takes a busy worker's next task from a queue that the pool's lock guards.
-func (p *Pager) getTask(w *pagerWorker) (found bool) {
-	if w.Lock() {
-		var e pagerEntry
-		if e, found = p.queue.Pop(); found {
-			w.Entry = e
-		}
+// offer declines: this queue takes a task only under the pool's lock.
+func (*Pager) offer(Alert) bool { return false }
+
+// getTask declines too, and the core takes the next task under the lock.
+func (*Pager) getTask(*pagerWorker) bool { return false }
+
+type pagerQueue = ordered.Queue[Alert]
+
+func (p *Pager) initQueue() { p.queue.Init(p.search) }
+
+// search returns how many of the sorted tasks are at least as urgent as this one. It goes in
+// strides and then in steps: a binary search compares less, but its branches cannot be guessed.
+func (p *Pager) search(task Alert, sorted []Alert) int {
+	const stride = 8 // about the square root of a node's size
+	i := len(sorted)
+	for i > stride && p.order(task, sorted[i-stride]) < 0 {
+		i -= stride
 	}
-	w.Unlock(found)
-	return found
-}
-
-// Offer declines: every submit takes the lock.
-func (*pagerQueue) Offer(Alert, *pagerJob) bool { return false }
-
-// pagerWidth is how many tasks fit in a node.
-const pagerWidth = core.MinWidth + core.NodeBytes/16
-
-// pagerQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
-// newcomer is compared, before anything moves, so an order function that fails
-// harms no other task. Nodes are not merged: a sparse tree is rebuilt.
-type pagerQueue struct {
-	pool  *Pager
-	size  int
-	root  *pagerNode
-	nodes []*pagerNode // a job's place is its leaf's index, plus one
-	spare []*pagerNode
-}
-
-// pagerNode holds a leaf's tasks or, higher up, the first task under each child.
-type pagerNode struct {
-	parent    *pagerNode
-	links     *[pagerWidth]pagerLink // beside tasks; nil until one has a link
-	from, end int                    // the positions in use; the first can leave without a shift
-	place     int32
-	inner     bool
-	tasks     [pagerWidth]Alert
-}
-
-type pagerLink struct {
-	job   *pagerJob
-	child *pagerNode
-}
-
-func (q *pagerQueue) init(p *Pager) {
-	*q = pagerQueue{pool: p}
-	q.root = q.newNode(false)
-}
-
-func (q *pagerQueue) Len() int { return q.size }
-
-func (q *pagerQueue) newNode(inner bool) (n *pagerNode) {
-	if last := len(q.spare) - 1; last >= 0 {
-		n, q.spare = q.spare[last], q.spare[:last]
-	} else {
-		n = &pagerNode{place: int32(len(q.nodes) + 1)}
-		q.nodes = append(q.nodes, n)
-	}
-	n.parent, n.from, n.end, n.inner = nil, 0, 0, inner
-	return n
-}
-
-func (n *pagerNode) link(i int) pagerLink {
-	if n.links == nil {
-		return pagerLink{}
-	}
-	return n.links[i]
-}
-
-func (n *pagerNode) position(l pagerLink) int {
-	i := n.from
-	for n.links[i] != l {
-		i++
+	for i > 0 && p.order(task, sorted[i-1]) < 0 {
+		i--
 	}
 	return i
-}
-
-func (n *pagerNode) set(i int, task Alert, l pagerLink) {
-	n.tasks[i] = task
-	if n.links == nil {
-		if l == (pagerLink{}) {
-			return
-		}
-		n.links = new([pagerWidth]pagerLink)
-	}
-	if n.links[i] = l; l.child != nil {
-		l.child.parent = n
-	} else if l.job != nil {
-		l.job.State().Place = n.place
-	}
-}
-
-func (n *pagerNode) unset(i int) {
-	var none pagerTask
-	n.set(i, none, pagerLink{})
-}
-
-// shift moves some positions by one, and leaves a copy in the one that they vacate.
-func (n *pagerNode) shift(from, end, by int) {
-	copy(n.tasks[from+by:], n.tasks[from:end])
-	if n.links != nil {
-		copy(n.links[from+by:], n.links[from:end])
-	}
-}
-
-// announce copies a new first task upwards, so that no ancestor keeps one that has left.
-func (n *pagerNode) announce(i int) {
-	for ; i == n.from && n.parent != nil; n = n.parent {
-		i = n.parent.position(pagerLink{child: n})
-		n.parent.tasks[i] = n.tasks[n.from]
-	}
-}
-
-// find returns the position after every task that is at least as urgent.
-func (q *pagerQueue) find(task Alert) (n *pagerNode, i int) {
-	const stride = 8
-	for n = q.root; ; n = n.links[i].child {
-		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
-			i -= stride
-		}
-		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
-			i--
-		}
-		if !n.inner {
-			return n, i
-		}
-		if i > n.from {
-			i--
-		}
-	}
-}
-
-// last returns the leaf with the least urgent task.
-func (q *pagerQueue) last() *pagerNode {
-	n := q.root
-	for n.inner {
-		n = n.links[n.end-1].child
-	}
-	return n
-}
-
-func (q *pagerQueue) add(n *pagerNode, i int, e pagerEntry) {
-	q.size++
-	q.insert(n, i, e.Task, pagerLink{job: e.Job})
-}
-
-func (q *pagerQueue) addLast(e pagerEntry) {
-	n := q.last()
-	q.add(n, n.end, e)
-}
-
-func (q *pagerQueue) insert(n *pagerNode, i int, task Alert, l pagerLink) {
-	if n.end-n.from == pagerWidth {
-		if right := q.split(n); i > pagerWidth/2 {
-			n, i = right, i-pagerWidth/2
-		}
-	}
-	if n.end < pagerWidth {
-		n.shift(i, n.end, +1)
-		n.end++
-	} else {
-		n.shift(n.from, i, -1)
-		n.from, i = n.from-1, i-1
-	}
-	n.set(i, task, l)
-	n.announce(i)
-}
-
-func (q *pagerQueue) split(n *pagerNode) (right *pagerNode) {
-	right = q.newNode(n.inner)
-	for i := pagerWidth / 2; i < pagerWidth; i++ {
-		right.set(i-pagerWidth/2, n.tasks[i], n.link(i))
-		n.unset(i)
-	}
-	n.end, right.end = pagerWidth/2, pagerWidth-pagerWidth/2
-	if n.parent == nil {
-		q.root = q.newNode(true)
-		q.insert(q.root, 0, n.tasks[0], pagerLink{child: n})
-	}
-	q.insert(n.parent, n.parent.position(pagerLink{child: n})+1, right.tasks[0], pagerLink{child: right})
-	return right
-}
-
-func (n *pagerNode) entry(i int) pagerEntry { return pagerEntry{Task: n.tasks[i], Job: n.link(i).job} }
-
-func (q *pagerQueue) take(n *pagerNode, i int) pagerEntry {
-	e := n.entry(i)
-	if e.Job != nil {
-		e.Job.State().Place = 0
-	}
-	q.size--
-	q.remove(n, i)
-	if (len(q.nodes)-core.KeptNodes)*pagerWidth/8 > q.size {
-		q.Extract(func(pagerEntry) bool { return false })
-	}
-	return e
-}
-
-func (q *pagerQueue) remove(n *pagerNode, i int) {
-	n.shift(n.from, i, +1)
-	n.unset(n.from)
-	switch n.from++; {
-	case n.from < n.end:
-		n.announce(i + 1)
-	case n.parent != nil:
-		q.remove(n.parent, n.parent.position(pagerLink{child: n}))
-		q.spare = append(q.spare, n)
-	default:
-		n.from, n.end, n.inner = 0, 0, false
-	}
-}
-
-func (q *pagerQueue) Push(e pagerEntry) error {
-	return q.pool.x.Ordering(func() {
-		n, i := q.find(e.Task)
-		q.add(n, i, e)
-	})
-}
-
-func (q *pagerQueue) Pop() (pagerEntry, bool) {
-	if q.size == 0 {
-		return pagerEntry{}, false
-	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
-}
-
-func (q *pagerQueue) Unlink(j *pagerJob) bool {
-	place := j.State().Place
-	if place != 0 {
-		n := q.nodes[place-1]
-		q.take(n, n.position(pagerLink{job: j}))
-	}
-	return place != 0
-}
-
-func (q *pagerQueue) Displace(e pagerEntry) (victim pagerEntry, found bool, err error) {
-	err = q.pool.x.Ordering(func() {
-		last := q.last()
-		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
-			return
-		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
-		found = true
-	})
-	return victim, found, err
-}
-
-func (n *pagerNode) each(visit func(pagerEntry)) {
-	for i := n.from; i < n.end; i++ {
-		if n.inner {
-			n.links[i].child.each(visit)
-		} else {
-			visit(n.entry(i))
-		}
-	}
-}
-
-func (q *pagerQueue) Extract(match func(pagerEntry) bool) (matched []pagerEntry) {
-	kept := make([]pagerEntry, 0, q.size)
-	q.root.each(func(e pagerEntry) {
-		if match(e) {
-			matched = append(matched, e)
-		} else {
-			kept = append(kept, e)
-		}
-	})
-	for _, e := range matched {
-		if e.Job != nil {
-			e.Job.State().Place = 0
-		}
-	}
-	q.init(q.pool)
-	for _, e := range kept {
-		q.addLast(e)
-	}
-	return matched
 }
 
 func (c *PagerConfig) toCore() (all core.Config[Alert]) {
@@ -578,5 +347,5 @@ type pagerResult = struct{}
 
 const (
 	pagerKind = core.Single
-	_         = core.RunGoGenerateToUpdateThisFileV1
+	_         = core.RunGoGenerateToUpdateThisFileV2
 )

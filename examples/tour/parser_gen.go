@@ -5,12 +5,11 @@ package tour
 import (
 	"context"
 	"iter"
-	"sync/atomic"
 	"time"
-	"unsafe"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/executor/queue/ring"
 )
 
 // Parser is a pool with a fixed number of workers. It calls parse for each
@@ -89,7 +88,7 @@ func (p *Parser) Execute(task string) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.ByPolicy)
@@ -101,7 +100,7 @@ func (p *Parser) TryExecute(task string) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.NoWait)
@@ -125,6 +124,12 @@ func (p *Parser) Submit(ctx context.Context, task string) (*executor.Future[int]
 	return p.x.Submit(ctx, task)
 }
 
+// Do runs a task and returns its result. If a worker's place is free and no task is ahead, the
+// handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
+// the pool's policy. If ctx ends, Do returns early only if the task has not started. The
+// handler's context ends with ctx or at ShutdownNow, and not when Do returns.
+func (p *Parser) Do(ctx context.Context, task string) (int, error) { return p.x.Do(ctx, task) }
+
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
@@ -141,13 +146,35 @@ func (p *Parser) InvokeAny(ctx context.Context, tasks []string) (int, error) {
 // Map runs the tasks and yields their results in input order, in bounded memory.
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
-// started, and waits for those tasks and for the input to return.
+// started, waits for those tasks, and gives the input 0.1 s to return.
 func (p *Parser) Map(ctx context.Context, tasks iter.Seq[string]) iter.Seq2[int, error] {
 	return p.x.Map(ctx, tasks)
 }
 
+// MapUnordered is Map, but yields the results as the tasks finish.
+func (p *Parser) MapUnordered(ctx context.Context, tasks iter.Seq[string]) iter.Seq2[int, error] {
+	return p.x.MapUnordered(ctx, tasks)
+}
+
+// Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
+// it ends with the first error, whether the input's or a task's.
+func (p *Parser) Pipe(ctx context.Context, tasks iter.Seq2[string, error]) iter.Seq2[int, error] {
+	return p.x.Pipe(ctx, tasks)
+}
+
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *Parser) Group(ctx context.Context) *executor.Group[string] { return p.x.Group(ctx) }
+func (p *Parser) Group(ctx context.Context) *executor.Group[string] { return p.x.Group(ctx, false) }
+
+// Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
+// a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
+func (p *Parser) Fork(ctx context.Context) *executor.Group[string] { return p.x.Group(ctx, true) }
+
+// Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
+// that it has room for, and running tasks go on.
+func (p *Parser) Pause() { p.x.SetPaused(true) }
+
+// Resume ends a pause.
+func (p *Parser) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
 func (p *Parser) Shutdown() { p.x.Shutdown() }
@@ -163,7 +190,7 @@ func (p *Parser) AwaitTermination(ctx context.Context) error { return p.x.AwaitT
 func (p *Parser) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
-// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+// unrun tasks and, if a task is still running or any of them is not a series, an error.
 func (p *Parser) Drain(ctx context.Context) ([]string, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
@@ -205,14 +232,10 @@ func (p *Parser) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *Parser) Timings() executor.Timings { return p.x.Timings() }
 
-type (
-	parserEntry  = core.Entry[string, int]
-	parserJob    = core.Job[string, int]
-	parserWorker = core.Worker[string, int]
-)
+type parserWorker = core.Worker[string, int]
 
 func (p *Parser) start(config core.Config[string]) error {
-	p.queue.init(p)
+	p.initQueue()
 	parts := core.Parts[parserTask, parserResult]{Kind: parserKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
@@ -223,232 +246,65 @@ func (p *Parser) start(config core.Config[string]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Parser) runWorker(w *parserWorker) {
-	for more := true; more; more = p.getTask(w) {
+	for {
 		if w.Job == nil && !p.x.Hooked() {
-			if result, err := p.handle(p.x.Context(), w.Task); err != nil {
+			w.InUserCode = true
+			result, err := p.handle(p.x.Context(), w.Task)
+			if err != nil {
 				w.End(result, err)
+				return
 			}
-		} else if ctx := w.Begin(); ctx != nil {
-			w.End(p.handle(ctx, w.Task))
+			w.Succeeded()
 		} else {
+			ctx := w.Begin()
+			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {
+				return
+			}
+		}
+		if !p.getTask(w) {
 			return
 		}
+		w.Publish()
+		w.ResetLabels()
 	}
 }
 
-const parserSingleConsumer = false
+type parserQueue = ring.Queue[string]
 
-// getTask takes a busy worker's next task from a ring that others take from too.
-// It looks at the slot and not at the tail, whose cache line the submitters own.
-// It reads no clock: the pool's one alarm expires idle workers, the coldest first.
+func (p *Parser) initQueue() { p.queue.Init() }
+
+// offer makes one try at queuing a task without the lock.
+func (p *Parser) offer(task string) bool {
+	tail := p.queue.Tail()
+	segment := p.queue.Last()
+	if !p.queue.Claim(tail, 1) {
+		return false
+	}
+	segment.Fill(tail, task)
+	return true
+}
+
+// getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
+// at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
+// the pool's one alarm expires idle workers.
 func (p *Parser) getTask(w *parserWorker) bool {
-	q := &p.queue
-	for lingered := false; ; {
-		head := q.ends.Head()
-		r := q.ring.Load()
-		i := r.index(head)
+	for {
+		head := p.queue.Head()
+		segment := p.queue.First()
+		tag, holds := segment.Holds(head)
 		switch {
-		case head.Gated():
+		case head.Closed():
 			return false
-		case r.slots[i].tag.Load() == head.Tag() && q.ends.Advance(head):
-			r.empty(i, &w.Entry)
-			w.Flush()
-			if i%core.Stride == 0 {
-				r.fetchFilled(head)
-			}
+		case holds && p.queue.Advance(head):
+			segment.Empty(head, tag, &w.Entry)
+			segment.Leave(head)
 			return true
-		case q.ends.Head() != head:
-			w.Backoff(head)
-		case lingered || !w.Linger():
+		case p.queue.Head() == head:
 			return false
 		default:
-			lingered = true
+			ring.Backoff()
 		}
 	}
-}
-
-// parserQueue is a first-in, first-out ring with lock-free ends. To grow, shrink or
-// lose entries from its middle, it is frozen and copied under the pool's lock.
-type parserQueue struct {
-	// Replaced by the lock's holder while both ends are frozen. It is loaded
-	// after a cursor, so a successful swap of that cursor proves it current.
-	ring atomic.Pointer[parserRing]
-	ends core.Cursors
-}
-
-type parserRing struct {
-	slots []parserSlot
-	jobs  []*parserJob // beside slots; nil until a task has one
-}
-
-type parserSlot struct {
-	// The submitter stores its position's tag, which publishes the task. A taker
-	// that has rivals stores 0, which gives the slot back.
-	tag  atomic.Uint64
-	task string
-}
-
-func (q *parserQueue) init(*Parser) { q.replace(0, false, nil) }
-
-func (q *parserQueue) Ends() *core.Cursors { return &q.ends }
-func (q *parserQueue) Len() int            { return q.ends.Len() }
-
-func (r *parserRing) index(at core.Cursor) uint { return at.Index() & uint(len(r.slots)-1) }
-
-// vacant reports whether the taker of the last lap has left the slot.
-func (r *parserRing) vacant(i uint) bool { return parserSingleConsumer || r.slots[i].tag.Load() == 0 }
-
-// fetch reads the next stride of slots, so that their cache misses overlap. One
-// at a time, each would stall an atomic operation for a trip to the other core.
-func (r *parserRing) fetch(at core.Cursor) {
-	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
-	for k := 0; k < core.Stride; k += slotsPerLine {
-		r.slots[r.index(at.Plus(k))].tag.Load()
-	}
-}
-
-// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
-func (r *parserRing) fetchFilled(at core.Cursor) {
-	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
-		r.fetch(at)
-	}
-}
-
-func (r *parserRing) fill(i uint, at core.Cursor, task string, j *parserJob) {
-	s := &r.slots[i]
-	if j != nil {
-		r.jobs[i] = j
-	}
-	if !j.Tracked() {
-		s.task = task
-	}
-	s.tag.Store(at.Tag())
-}
-
-func (r *parserRing) empty(i uint, into *parserEntry) {
-	s := &r.slots[i]
-	var none parserTask
-	into.Task, into.Job, s.task = s.task, nil, none
-	if r.jobs != nil {
-		into.Job, r.jobs[i] = r.jobs[i], nil
-	}
-	if !parserSingleConsumer {
-		s.tag.Store(0)
-	}
-}
-
-func (q *parserQueue) Offer(task string, j *parserJob) bool {
-	for {
-		tail := q.ends.Tail()
-		r := q.ring.Load()
-		i := r.index(tail)
-		if tail.Credits() == 0 || j != nil && r.jobs == nil {
-			return false
-		}
-		if r.vacant(i) && q.ends.Claim(tail, 1) {
-			r.fill(i, tail, task, j)
-			if i%core.Stride == 0 && tail.Credits() > core.Stride {
-				r.fetch(tail)
-			}
-			return true
-		}
-		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot
-			return false
-		}
-		core.Backoff()
-	}
-}
-
-func (q *parserQueue) OfferAll(tasks []string, j *parserJob) int {
-	tail := q.ends.Tail()
-	r := q.ring.Load()
-	n := 0
-	for n < len(tasks) && n < tail.Credits() && r.vacant(r.index(tail.Plus(n))) {
-		n++
-	}
-	if n == 0 || j != nil && r.jobs == nil || !q.ends.Claim(tail, n) {
-		return 0
-	}
-	for k, task := range tasks[:n] {
-		r.fill(r.index(tail.Plus(k)), tail.Plus(k), task, j)
-	}
-	return n
-}
-
-func (q *parserQueue) Push(e parserEntry) error {
-	r := q.ring.Load()
-	if q.ends.Cramped() || !r.vacant(r.index(q.ends.Tail())) || e.Job != nil && r.jobs == nil {
-		q.ends.Freeze()
-		old, head := r, q.ends.Head()
-		r = q.replace(q.Len(), e.Job != nil || old.jobs != nil, func(k int) parserEntry { return old.peek(head.Plus(k)) })
-	}
-	tail := q.ends.Append()
-	r.fill(r.index(tail), tail, e.Task, e.Job)
-	return nil
-}
-
-func (q *parserQueue) Pop() (e parserEntry, found bool) {
-	r := q.ring.Load()
-	for q.Len() > 0 {
-		head := q.ends.Head()
-		if i := r.index(head); r.slots[i].tag.Load() != head.Tag() {
-			core.Yield() // a claimed slot is a queued task
-		} else if q.ends.Advance(head) {
-			r.empty(i, &e)
-			return e, true
-		}
-	}
-	return e, false
-}
-
-func (q *parserQueue) Evict() (parserEntry, bool) {
-	if parserSingleConsumer {
-		q.ends.Pin()
-	}
-	return q.Pop()
-}
-
-// peek waits for the submitter that has claimed a position of a frozen ring.
-func (r *parserRing) peek(at core.Cursor) (e parserEntry) {
-	i := r.index(at)
-	for r.slots[i].tag.Load() != at.Tag() {
-		core.Yield()
-	}
-	if r.jobs != nil {
-		e.Job = r.jobs[i]
-	}
-	e.Task = r.slots[i].task
-	return e
-}
-
-func (q *parserQueue) Extract(match func(parserEntry) bool) (matched []parserEntry) {
-	old, head := q.ring.Load(), q.ends.Head()
-	var kept []parserEntry
-	for k := range q.Len() {
-		if e := old.peek(head.Plus(k)); match(e) {
-			matched = append(matched, e)
-		} else {
-			kept = append(kept, e)
-		}
-	}
-	q.replace(len(kept), old.jobs != nil, func(k int) parserEntry { return kept[k] })
-	return matched
-}
-
-// replace gives a frozen queue a new ring of n entries.
-func (q *parserQueue) replace(n int, withJobs bool, nth func(int) parserEntry) *parserRing {
-	size := core.RingSize(n)
-	r := &parserRing{slots: make([]parserSlot, size)}
-	if withJobs {
-		r.jobs = make([]*parserJob, size)
-	}
-	head := q.ends.Restart(size, n)
-	for k := range n {
-		e := nth(k)
-		r.fill(r.index(head.Plus(k)), head.Plus(k), e.Task, e.Job)
-	}
-	q.ring.Store(r)
-	return r
 }
 
 func (c *ParserConfig) toCore() (all core.Config[string]) {
@@ -505,5 +361,5 @@ type parserResult = int
 
 const (
 	parserKind = core.Fixed
-	_          = core.RunGoGenerateToUpdateThisFileV1
+	_          = core.RunGoGenerateToUpdateThisFileV2
 )

@@ -3,10 +3,14 @@ package core
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/queue"
+	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/guard"
 	"github.com/poolgen/poolgen/internal/rt"
+	"github.com/poolgen/poolgen/internal/sched"
+	"github.com/poolgen/poolgen/internal/taskctx"
 )
 
 // Mode is how a submit meets a full pool.
@@ -14,187 +18,234 @@ type Mode int
 
 // The modes.
 const (
-	ByPolicy Mode = iota
-	NoWait
-	Waiting
+	ByPolicy Mode = iota // the config decides
+	NoWait               // it is refused
+	waiting              // it waits for room
+	inPlace              // the submitter runs it, as an accepted task
+	putOff               // nothing happens, and the submitter will try again
 )
 
-// What enqueue returns, besides refusals, for a task that it has counted but not queued.
-var (
-	errRunOnCaller = errors.New("run on the caller")
-	errDropped     = errors.New("dropped")
-)
+// errDropped is what the locked part of a submit returns for a task that it has accepted and discarded.
+var errDropped = errors.New("dropped")
 
-// admit is the locked path of every submit. If it returns nil, a tracked job will end.
-func (x *Executor[T, R]) admit(ctx context.Context, e Entry[T, R], mode Mode, n need) error {
-	config := x.config.Load()
-	if config.Timings || x.timers != nil {
-		e.Job = x.stamped(ctx, e)
+// admit is every submit's way into the queue. Ctx bounds any wait for room.
+// If it returns nil, a tracked job will end.
+func (x *Executor[T, R]) admit(ctx context.Context, e *queue.Entry[T], mode Mode) error {
+	x.prepare(e)
+	if x.leaser != nil && x.leaser.Offer(e.Task, e.Job, e.At) {
+		return nil
 	}
-	var due Instant
-	if x.timers != nil {
-		if due = e.Job.at; n == anyRoom {
-			e.Job.State().Place = immediate
-		}
-	}
-	if x.ring == nil && n == anyRoom {
-		if tried, err := x.pushOnCredit(e, due, 0); tried {
-			return err
-		}
-	}
-	custom := mode == ByPolicy && config.OnReject != nil
-	policy := config.WhenFull
-	if mode == Waiting {
-		policy = executor.Block
-	} else if mode == NoWait || custom {
-		policy = executor.Abort
-	}
+	x.sched.Lock()
+	return x.admitLocked(ctx, e, mode)
+}
 
-	err := x.enqueue(ctx, e, policy, n, mode != NoWait)
-	//nolint:errorlint // these four come unwrapped
-	switch err {
-	case errRunOnCaller:
-		x.runOnCaller(ctx, e)
-		return nil
-	case executor.ErrFull, executor.ErrShutdown:
-		if !custom {
-			return err
-		}
-		if err := config.OnReject(ctx, e.Task, err); err != nil {
-			return err
-		}
-		fallthrough
-	case errDropped:
-		if e.Job.Tracked() {
-			e.Job.refuse(executor.ErrDiscarded)
-		}
-		return nil
-	default:
-		return err
+// prepare gives an entry what the queue and the timings need.
+func (x *Executor[T, R]) prepare(e *queue.Entry[T]) {
+	if x.traits.Timed && !e.Job.Tracked() {
+		e.Job = x.track(e.Job)
+	}
+	if e.At == 0 && (x.traits.Timed || x.Timed()) {
+		e.At = x.Clock().Read()
 	}
 }
 
-// pushOnCredit is the short way into a queue that has no lock-free one; see lease.
-// A timer that is not due says what time it is, which opens the intake for more.
-func (x *Executor[T, R]) pushOnCredit(e Entry[T, R], due, now Instant) (tried bool, err error) {
-	if x.lock(); x.credits <= 0 || due < x.creditFrom {
-		x.mu.Unlock()
-		return false, nil
-	}
-	if err := x.parts.Queue.Push(e); err != nil {
-		return true, x.conclude(err)
-	}
-	x.credits--
-	if x.counts.Accepted++; now != 0 {
-		x.lend(now)
-	}
-	x.mu.Unlock()
-	return true, nil
-}
-
-// stamped returns a tracked job for the entry that knows when it came.
-func (x *Executor[T, R]) stamped(ctx context.Context, e Entry[T, R]) *Job[T, R] {
-	job := e.Job
-	if !job.Tracked() {
-		job = x.newJob(ctx, &x.forExecute, e.Task)
-	}
-	if job.at == 0 {
-		job.at = x.clock.read()
+// track returns a job for a task that has none, or only one of the kind Values.
+func (x *Executor[T, R]) track(values *cell.Job) *cell.Job {
+	job := newJob[R](x, &x.origins[cell.Executed])
+	job.Parent = context.Background()
+	if values != nil {
+		job.Parent = values.Parent
+		x.forgetValues(values)
 	}
 	return job
 }
 
-// enqueue gives the entry to a worker or the queue, or applies the policy, and counts what it did.
-func (x *Executor[T, R]) enqueue(ctx context.Context, e Entry[T, R], policy executor.Policy, wanted need, mayPause bool) error {
-	var abort <-chan struct{}
-	if policy == executor.Block {
-		abort = ctx.Done()
+// admitLocked is called with the lock, and releases it.
+func (x *Executor[T, R]) admitLocked(ctx context.Context, e *queue.Entry[T], mode Mode) error {
+	config := x.config.Load()
+	custom := mode == ByPolicy && config.OnReject != nil
+	policy := executor.Abort
+	if mode == waiting {
+		policy = executor.Block
+	} else if mode == ByPolicy && !custom {
+		policy = config.WhenFull
 	}
-	var spawnErr error
-	n, waited, surveyed := wanted, false, false
 
-	x.lock()
-	if mayPause && x.busy+x.searching > 0 {
-		x.makeWay(policy)
-	}
-	if x.timers != nil && n&notDue == 0 {
-		x.clock.last = max(x.clock.last, e.Job.at) // it is due, and settle should know
-	}
-	for {
-		if policy == executor.DiscardOldest {
-			x.freeze() // or a take could free room between the verdict and the eviction
-		} else {
-			x.revoke()
-		}
-		where := x.place(n)
-		if !surveyed && x.surveys.owed.Load() && x.overruns(where, policy == executor.Block && !rt.Closed(abort)) {
-			x.unlock()
-			x.survey()
-			x.lock()
-			surveyed = true
-			continue
-		}
-		switch where {
-		case closed:
-			return x.conclude(executor.ErrShutdown)
-		case inQueue:
-			return x.conclude(x.parts.Queue.Push(e))
-		case onNewWorker:
-			if spawnErr != nil && x.workers() == 0 {
-				return x.conclude(spawnErr)
-			}
-			w := x.worker()
-			spawnErr = x.addWorker(&w.waiter, w.main, 1)
-			if spawnErr == nil && n&notDue == 0 && x.running() && x.workers() <= x.most {
-				return x.conclude(x.handOver(w, e))
-			}
-			n |= noSpawn
-		case full:
-			if policy != executor.Block {
-				return x.conclude(x.overflow(e, policy))
-			}
-			if admitted, aborted := x.awaitRoom(e, n, waited, abort); admitted {
-				x.unlock()
-				return nil
-			} else if aborted {
-				_ = x.conclude(executor.ErrFull)
-				return fmt.Errorf("%w: %w", executor.ErrFull, ended(ctx))
-			}
-			n, waited, surveyed, spawnErr = wanted, true, false, nil
+	err := x.enqueue(ctx, e, mode, policy)
+	//nolint:errorlint // these come unwrapped, and a wrapped one is some other pool's
+	if custom && (err == executor.ErrFull || err == executor.ErrShutdown) {
+		err = config.OnReject(ctx, e.Task, err)
+		if err == nil {
+			err = errDropped
 		}
 	}
-}
-
-// overruns reports whether a placement acts for good on a lack of room. Waiting does not; see planSurvey.
-func (p *pool) overruns(where placement, waits bool) bool {
-	return where == full && !waits || where == onNewWorker && p.workers() >= p.core
-}
-
-// handOver gives a new worker its first task. But an ordered queue decides for
-// itself what runs first, and a task need not wait for a custom Spawn's goroutine.
-func (x *Executor[T, R]) handOver(w *Worker[T, R], e Entry[T, R]) error {
-	if x.ring == nil || w.role == resting && x.queued() < x.vacancies() {
-		return x.parts.Queue.Push(e)
+	if err != errDropped { //nolint:errorlint // the same
+		return err
 	}
-	x.become(&w.waiter, busy)
-	w.Entry, w.fresh = e, true
+	if e.Job.Tracked() {
+		e.Job.End(cell.Queued, cell.Abort(executor.ErrDiscarded))
+	} else {
+		x.forgetValues(e.Job)
+	}
 	return nil
 }
 
-// conclude counts the outcome of a submit, and unlocks.
-func (p *pool) conclude(err error) error {
-	//nolint:errorlint // they come unwrapped
-	switch err {
-	case nil:
-		p.counts.Accepted++
-	case errDropped:
-		p.counts.Accepted++
-		p.counts.Discarded++
-	case errRunOnCaller:
-		p.counts.CallerRan++
-	default:
-		p.counts.Rejected++
+// enqueue gives the entry to a worker or the queue, or else applies the policy. It is called
+// with the lock, counts what it did, and releases the lock.
+func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mode, policy executor.Policy) error {
+	s := &x.sched
+	if mode == ByPolicy || mode == waiting {
+		s.LetWorkersCatchUp()
 	}
-	p.unlock()
+	request := sched.Request{
+		Delayed: e.Delayed,
+		Waits:   policy == executor.Block || mode >= inPlace,
+		Evicts:  policy == executor.DiscardOldest,
+	}
+	var abort <-chan struct{}
+	hasAbort := ctx == context.Background()
+	for {
+		switch s.Admit(&request) {
+		case sched.Closed:
+			return x.conclude(executor.ErrShutdown)
+		case sched.NoWorker:
+			return x.conclude(request.SpawnErr)
+		case sched.OnNewWorker:
+			if x.traits.FirstInFirstOut && s.HandOver(request.Worker) {
+				w := request.Worker.Body.(*Worker[T, R])
+				w.Entry, w.handed = *e, true
+				return x.conclude(nil)
+			}
+			return x.conclude(x.push(e, false))
+		case sched.InQueue:
+			return x.conclude(x.push(e, false))
+		case sched.Full:
+		}
+		resumed := s.Resumed()
+		switch {
+		case resumed != nil && (mode == inPlace || policy == executor.CallerRuns):
+			s.Unlock()
+			isResumed := rt.Await(resumed, ctx.Done())
+			s.Lock()
+			if isResumed {
+				continue
+			}
+		case policy != executor.Block:
+			return x.overflow(e, mode, policy)
+		case !hasAbort: // asking for the channel is user code, and often allocates
+			s.Unlock()
+			abort, hasAbort = ctx.Done(), true
+			request.Waits = abort == nil || !rt.Closed(abort)
+			s.Lock()
+			continue
+		case request.Waits:
+			switch x.awaitRoom(&request, e, abort) {
+			case sched.Admitted:
+				return nil
+			case sched.TryAgain:
+				continue
+			case sched.Aborted:
+			}
+		}
+		_ = x.conclude(executor.ErrFull)
+		return taskctx.Because(executor.ErrFull, ctx)
+	}
+}
+
+// push adds an entry to the queue, or has it displace another.
+func (x *Executor[T, R]) push(e *queue.Entry[T], displacing bool) (err error) {
+	returned := !x.traits.CallsUserCode
+	defer func() {
+		if !returned {
+			x.concludeExit(recover())
+		}
+	}()
+	found := false
+	if displacing {
+		found, err = x.queue.Displace(*e, &x.scratch)
+	} else {
+		err = x.queue.Push(*e)
+	}
+	returned = true
+	switch {
+	case found:
+		x.discard(&x.sched.Counts.Discarded, executor.ErrDiscarded)
+	case displacing && err == nil:
+		return errDropped
+	}
 	return err
+}
+
+// concludeExit ends a submit whose order function has called runtime.Goexit. The queue
+// recovers from that function's panics, so any that comes this far is the queue's own.
+func (x *Executor[T, R]) concludeExit(recovered any) {
+	if recovered != nil {
+		panic(recovered)
+	}
+	_ = x.conclude(guard.ErrGoexit)
+}
+
+// conclude counts the outcome of a submit, and releases the lock.
+func (x *Executor[T, R]) conclude(err error) error {
+	counts := &x.sched.Counts
+	switch err { //nolint:errorlint // it comes unwrapped
+	case nil:
+		counts.Accepted++
+	case errDropped:
+		counts.Accepted++
+		counts.Discarded++
+	default:
+		counts.Rejected++
+	}
+	x.sched.Unlock()
+	return err
+}
+
+// overflow is the end of enqueue for a full pool and a submitter that does not wait.
+func (x *Executor[T, R]) overflow(e *queue.Entry[T], mode Mode, policy executor.Policy) error {
+	switch {
+	case mode == putOff:
+		x.sched.Unlock()
+		return executor.ErrFull
+	case mode == inPlace:
+		x.sched.Counts.Accepted++
+		x.runAsGuest(x.newGuest(e, true))
+		return nil
+	case policy == executor.CallerRuns:
+		x.sched.Counts.CallerRan++
+		x.runAsGuest(x.newGuest(e, false))
+		return nil
+	case policy == executor.Discard:
+		return x.conclude(errDropped)
+	case policy == executor.DiscardOldest:
+		return x.conclude(x.push(e, true))
+	default:
+		return x.conclude(executor.ErrFull)
+	}
+}
+
+// blockedSubmitter is a submitter that waits for room, with its task.
+type blockedSubmitter[T any] struct {
+	sched.Submitter
+	entry queue.Entry[T]
+}
+
+func (x *Executor[T, R]) awaitRoom(request *sched.Request, e *queue.Entry[T], abort <-chan struct{}) sched.Wait {
+	sub, reused := x.submitters.Get().(*blockedSubmitter[T])
+	if !reused {
+		sub = x.newBlockedSubmitter()
+	}
+	sub.entry = *e
+	wait := x.sched.AwaitRoom(request, &sub.Submitter, abort)
+	sub.entry = queue.Entry[T]{}
+	x.submitters.Put(sub)
+	return wait
+}
+
+func (x *Executor[T, R]) newBlockedSubmitter() *blockedSubmitter[T] {
+	sub := new(blockedSubmitter[T])
+	if !x.traits.CallsUserCode {
+		sub.Push = func() { _ = x.queue.Push(sub.entry) } // only user code can make it fail
+	}
+	return sub
 }

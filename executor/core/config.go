@@ -8,6 +8,8 @@ import (
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/ctl"
+	"github.com/poolgen/poolgen/internal/guard"
+	"github.com/poolgen/poolgen/internal/sched"
 )
 
 // MaxWorkers is the most workers that a pool can have.
@@ -103,6 +105,19 @@ func (s *Settings) Faults(kind Kind) (faults []*executor.ConfigError) {
 	refuse(s.WhenFull < executor.Abort || s.WhenFull > executor.DiscardOldest, "WhenFull", "is %v, which is not a policy", s.WhenFull)
 	refuse(s.WhenFull == executor.DiscardOldest && capacity == 0, "WhenFull", "cannot be discard_oldest without a queue to discard from")
 	return faults
+}
+
+// limits returns the scheduler's part of the settings.
+func (s *Settings) limits(kind Kind) sched.Limits {
+	limits := sched.Limits{KeepAlive: s.KeepAlive, CoreTimeout: s.CoreTimeout, Eager: kind == Cached || kind == Eager}
+	limits.Core, limits.Max, limits.Capacity = s.sizes(kind)
+	if s.Spawn != nil {
+		limits.Spawn = func(run func()) (err error) {
+			guard.Call(func() { err = s.Spawn(run) }, func(failure error) { err = failure })
+			return err
+		}
+	}
+	return limits
 }
 
 func (s *Settings) validate(kind Kind) error {

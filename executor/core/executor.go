@@ -3,85 +3,83 @@ package core
 import (
 	"context"
 	"errors"
-	"runtime/pprof"
+	"sync"
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/internal/rt"
+	"github.com/poolgen/poolgen/executor/queue"
+	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/ctl"
+	"github.com/poolgen/poolgen/internal/layout"
+	"github.com/poolgen/poolgen/internal/sched"
 )
+
+// ErrNilFunc is the error of a call that was given a nil function.
+var ErrNilFunc = errors.New("executor: nil function")
 
 // Parts is the specialized code of one generated pool.
 type Parts[T, R any] struct {
 	Kind      Kind
-	Queue     Queue[T, R]
-	RunWorker func(*Worker[T, R]) // runs the worker's task, and more while it finds any
+	Queue     queue.Queue[T]
+	RunWorker func(*Worker[T, R]) // runs the worker's task, and more while it can take them without the lock
 	Handle    func(context.Context, T) (R, error)
 	IsNil     func(T) bool // nil if T has no nil to refuse
 }
 
 // Executor is everything in a pool but its queue and its hot paths.
 type Executor[T, R any] struct {
-	parts    Parts[T, R]
-	lockFree Ring[T, R]     // nil unless the queue is one
-	unlinker Unlinker[T, R] // the same
-	intake   *intake[T, R]  // nil unless the queue is a DelayQueue
+	// Fixed by Init.
+	parts  Parts[T, R]
+	queue  queue.Queue[T]
+	leaser queue.Leaser[T] // nil unless the queue is one
+	traits queue.Traits
+	name   string
+	ctx    context.Context // of the tasks that bring none
+	labels workerLabels
 
-	// Written under the lock by Init and Reconfigure. Publishes a Config that never changes.
+	// Written under the lock by Init and Reconfigure. It publishes a Config that never changes.
 	config atomic.Pointer[Config[T]]
-	// Set once, under the lock, before the config that turns timings on.
+	// Written after config, of which they are a summary. They order nothing: a stale value
+	// is as if the change had come a moment later.
+	hooked, timed atomic.Bool
+	// Set once, under the lock, before the config that turns timings on, which it is published by.
 	timings atomic.Pointer[timings]
-	// Set by a submitter before the pool's first series is admitted, under a lock that orders it before shutdown's look.
-	periodic atomic.Bool
 
-	forSubmit, forCall, forDelayed, forDue, forExecute, forValues origin[T, R]
+	home    cell.Home
+	origins [cell.Called + 1]cell.Origin // for the kinds of job that belong to no batch
 
-	pool
-	notes   notes[T, R]
-	rally   rally[T, R]
-	watches watches[T, R]
+	sched sched.Scheduler
 
-	spare *submitter[T, R] // left by a blocked submitter for the next, under the lock
+	// Under the scheduler's lock.
+	scratch queue.Entry[T] // for an entry on its way out of the queue; empty between holds
+	closing closing[T]
 
-	// Stored by ExecuteContext, and cleared by idle workers. Publishes a job that never changes.
-	lastCarrier atomic.Pointer[Job[T, R]]
+	// Stored by ExecuteContext, and cleared by whoever has done with a task that has it.
+	// It publishes a job of the kind Values, which never changes.
+	lastValues atomic.Pointer[cell.Job]
 
-	// Of a scheduled pool, under the lock.
-	draining   int     // Drain calls in progress
-	drainBy    Instant // their earliest deadline
-	handedBack []T     // what they have yet to collect
+	walking    sync.Mutex // taken before the scheduler's lock; a queue can have one Walk at a time
+	streams    streams
+	submitters sync.Pool // of *blockedSubmitter[T]
+	guests     sync.Pool // of *Worker[T, R]
 }
 
 // Init prepares the Executor of a new pool.
 func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
-	if err := config.validate(parts.Kind); err != nil {
+	err := config.validate(parts.Kind)
+	if err != nil {
 		return err
 	}
-	x.parts, x.typed = parts, x
-	x.kind, x.name, x.multicore = parts.Kind, config.Name, rt.Multicore()
-	x.labels = pprof.WithLabels(context.Background(), pprof.Labels("pool", x.name))
-	x.ctx, x.cancel = context.WithCancelCause(x.labels)
-	x.terminated = make(chan struct{})
-	x.clock.epoch = rt.NewEpoch()
-	x.alarmAt, x.trimAt, x.surveys.at, x.drainBy, x.clock.horizon = Never, Never, Never, Never, Never
-	x.ctl.Init()
-
-	if x.lockFree, _ = parts.Queue.(Ring[T, R]); x.lockFree != nil {
-		x.ring = x.lockFree.Ends()
-	} else {
-		x.locked = parts.Queue
+	x.parts, x.queue, x.traits, x.name = parts, parts.Queue, parts.Queue.Traits(), config.Name
+	x.leaser, _ = parts.Queue.(queue.Leaser[T])
+	x.home.Init((*futures[T, R])(x), x.name)
+	x.ctx = x.home.Stopper.Context()
+	x.labels.init(x.home.Labels)
+	for kind := range x.origins {
+		x.origins[kind] = cell.Origin{Kind: cell.Kind(kind), Home: &x.home}
 	}
-	x.unlinker, _ = parts.Queue.(Unlinker[T, R])
-	if x.timers, _ = parts.Queue.(DelayQueue); x.timers != nil {
-		x.intake = new(intake[T, R])
-	}
-
-	x.rally.rest, x.rally.nextRest = shortestRest, shortestRest
-	x.forSubmit = x.own(origin[T, R]{rallies: true})
-	x.forCall = x.own(origin[T, R]{rallies: true, noting: true})
-	x.forDelayed = x.own(origin[T, R]{loud: true, offered: true})
-	x.forDue = x.own(origin[T, R]{loud: true})
-	x.forExecute = x.own(origin[T, R]{loud: true, detached: true})
-	x.forValues = x.own(origin[T, R]{loud: true, detached: true, shared: true})
+	x.closing.until = queue.Never
+	x.sched.Init(parts.Queue, (*host[T, R])(x))
 	x.apply(&config)
 	return nil
 }
@@ -92,50 +90,111 @@ func (x *Executor[T, R]) apply(config *Config[T]) {
 	}
 	x.config.Store(config)
 	x.hooked.Store(config.BeforeExecute != nil || config.AfterExecute != nil || config.Timings)
-	x.configure(&config.Settings)
+	x.timed.Store(config.Timings)
+	x.sched.Configure(config.limits(x.parts.Kind))
 }
 
 // Config returns the current configuration.
 func (x *Executor[T, R]) Config() Config[T] { return *x.config.Load() }
 
-// ErrNilFunc is the error of a call that was given a nil function.
-var ErrNilFunc = errors.New("executor: nil function")
-
 // Reconfigure applies an edit whole or not at all. The edit runs unlocked, so
 // it runs again if another Reconfigure has come between.
 func (x *Executor[T, R]) Reconfigure(edit func(Config[T]) Config[T]) error {
-	x.survey()
 	for {
 		old := x.config.Load()
 		config := edit(*old)
 		if config.Name != old.Name {
 			return &executor.ConfigError{Field: "Name", Problem: "cannot change once the pool exists"}
 		}
-		if err := config.validate(x.kind); err != nil {
+		err := config.validate(x.parts.Kind)
+		if err != nil {
 			return err
 		}
-		x.lock()
-		current := x.config.Load() == old
-		if current {
-			x.apply(&config)
-			x.dropUnwantedTimers()
-			x.staff()
+		x.sched.LockAfterExpiry()
+		if x.config.Load() != old {
+			x.sched.Unlock()
+			continue
 		}
-		x.unlock()
-		if current {
-			return nil
+		x.apply(&config)
+		if x.sched.State() == ctl.Shutdown {
+			x.closeQueue()
 		}
+		x.sched.StartNeededWorkers()
+		x.sched.Unlock()
+		return nil
 	}
 }
 
-// report passes a task's failure to OnError.
-func (x *Executor[T, R]) report(ctx context.Context, task T, err error) {
-	if hook := x.config.Load().OnError; hook != nil {
-		x.runHook(ctx, "OnError", func() { hook(ctx, task, err) })
+// Prestart starts up to n core workers and returns how many it started.
+func (x *Executor[T, R]) Prestart(n int) int {
+	x.sched.Lock()
+	started := x.sched.Prestart(n)
+	x.sched.Unlock()
+	return started
+}
+
+// SetPaused keeps tasks from starting, or lets them start again.
+func (x *Executor[T, R]) SetPaused(paused bool) {
+	x.sched.LockAfterExpiry()
+	x.sched.SetPaused(paused)
+	x.sched.Unlock()
+}
+
+// Name returns the pool's name.
+func (x *Executor[T, R]) Name() string { return x.name }
+
+// State returns the pool's state.
+func (x *Executor[T, R]) State() executor.State { return publicState(x.sched.State()) }
+
+func publicState(state ctl.State) executor.State { return executor.State(state - ctl.Running) }
+
+// Stats returns a snapshot.
+func (x *Executor[T, R]) Stats() executor.Stats {
+	x.sched.LockAfterExpiry()
+	s := x.sched.Snapshot()
+	x.sched.Unlock()
+	return executor.Stats{
+		State: publicState(s.State), Workers: s.Workers, Active: s.Active, Largest: s.Largest, Queued: s.Queued,
+		Accepted: s.Accepted, Completed: s.Completed, Failed: s.Failed, Rejected: s.Rejected,
+		Discarded: s.Discarded, Canceled: s.Canceled, Returned: s.Returned, CallerRan: s.CallerRan,
+	}
+}
+
+// Clock returns the pool's clock, for its queue.
+func (x *Executor[T, R]) Clock() *queue.Clock { return x.sched.Clock() }
+
+// Context returns what the handler of a task with no job gets.
+func (x *Executor[T, R]) Context() context.Context { return x.ctx }
+
+// Hooked reports whether even a task with no job needs Begin and End.
+func (x *Executor[T, R]) Hooked() bool { return x.hooked.Load() }
+
+// Timed reports whether each task must note when it came.
+func (x *Executor[T, R]) Timed() bool { return x.timed.Load() }
+
+// newJob returns a job with a result of type V, and with no parent yet. V is the pool's own
+// result type, or any type if that is empty.
+func newJob[V, T, R any](x *Executor[T, R], origin *cell.Origin) (job *cell.Job) {
+	if x.traits.Timed {
+		job = layout.NewJobWithTask[T, V]()
 	} else {
-		x.log(ctx, "task failed", err)
+		job = layout.NewJob[V]()
 	}
+	job.Origin = origin
+	return job
 }
 
-// Clock returns the pool's clock, for its delay queue.
-func (x *Executor[T, R]) Clock() *Clock { return &x.clock }
+// host is the Executor as the scheduler sees it.
+type host[T, R any] Executor[T, R]
+
+func (h *host[T, R]) NewWorker() *sched.Worker { return &(*Executor[T, R])(h).newWorker().place }
+
+func (h *host[T, R]) Abandon(cause error) {
+	x := (*Executor[T, R])(h)
+	x.sched.Later(func() { x.abandon(cause) })
+}
+
+func (h *host[T, R]) Terminating() {
+	x := (*Executor[T, R])(h)
+	x.runHook(x.ctx, "OnTerminated", x.config.Load().OnTerminated)
+}

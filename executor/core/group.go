@@ -2,133 +2,239 @@ package core
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/cell"
-	"github.com/poolgen/poolgen/internal/rt"
+	"github.com/poolgen/poolgen/internal/guard"
+	"github.com/poolgen/poolgen/internal/layout"
 )
 
 var errGroupOver = fmt.Errorf("%w: the group's Wait has returned", executor.ErrCanceled)
 
 // group is the pool's side of an executor.Group.
 type group[T, R any] struct {
-	origin origin[T, R]
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	over   chan struct{} // closed when pending falls to 0
+	batch
+	x *Executor[T, R]
 
-	// The unfinished tasks, plus one until Wait is called. Raised by Go, never
-	// from 0; whoever lowers it to 0 closes over, which orders every handler before Wait.
-	pending atomic.Int64
+	helps bool // it is a fork, and may run its tasks in place
 
-	mu     sync.Mutex
+	// The unfinished tasks, plus one until Wait is called. It never rises from 0. Whoever
+	// lowers it to 0 ends the whole, which orders every handler before Wait's return.
+	unfinished atomic.Int64
+
+	// Set once, by SetLimit, under the lock. A task that ends lowers unfinished and then reads
+	// this, while one who waits for the limit does the opposite, so one sees the other.
+	limit atomic.Pointer[groupLimit[T]]
+
+	mu     sync.Mutex // guards the rest, and the limit's fields; never held across a call
+	queued members
 	waited bool
-	err    error
+	err    error // the first failure or refusal
+	misuse error
 }
 
-// Group returns a group whose tasks ctx governs.
-func (x *Executor[T, R]) Group(ctx context.Context) *executor.Group[T] {
-	g := &group[T, R]{over: make(chan struct{})}
-	g.origin = x.own(origin[T, R]{ended: g.ended})
-	g.pending.Store(1)
+// Group returns a group whose tasks ctx governs. If forks is set, its Go and its Wait run tasks in place.
+func (x *Executor[T, R]) Group(ctx context.Context, forks bool) *executor.Group[T] {
+	g := new(struct {
+		group[T, R]
+		public cell.Group[T]
+	})
+	g.public = &g.group
+	g.init(ctx, x, forks)
+	return layout.Group(&g.public)
+}
+
+func (g *group[T, R]) init(ctx context.Context, x *Executor[T, R], forks bool) {
 	if ctx == nil {
 		ctx = context.Background()
 		defer g.fail(cell.ErrNilContext)
 	}
-	g.ctx, g.cancel = context.WithCancelCause(ctx)
-	return (*executor.Group[T])(cell.NewGroup[T](g))
+	g.x, g.helps = x, forks && x.allowsInPlace(ctx)
+	g.unfinished.Store(1)
+	g.open(ctx, &x.home, &x.sched, cell.Grouped, g)
 }
 
-func (g *group[T, R]) Go(task T) error    { return g.add(task, true) }
-func (g *group[T, R]) TryGo(task T) error { return g.add(task, false) }
+func (g *group[T, R]) Go(task T) error    { return g.add(g.newJob(), task, true) }
+func (g *group[T, R]) TryGo(task T) error { return g.add(g.newJob(), task, false) }
 
-func (g *group[T, R]) add(task T, wait bool) (err error) {
+func (g *group[T, R]) newJob() *cell.Job {
+	job := newJob[R](g.x, &g.origin)
+	job.Parent = g.scope
+	return job
+}
+
+// add is Go if insists is set, and TryGo otherwise.
+func (g *group[T, R]) add(job *cell.Job, task T, insists bool) error {
+	if g.x.isNil(task) {
+		g.fail(executor.ErrNilTask)
+		return executor.ErrNilTask
+	}
+	mode := NoWait
+	if insists && g.helps {
+		mode = inPlace
+	} else if insists {
+		mode = waiting
+	}
+	if g.limit.Load() != nil {
+		return g.addWithinLimit(job, task, mode)
+	}
 	if !g.enter() {
-		return errGroupOver
+		return g.refuseLate()
 	}
-	x := g.origin.x
-	job := x.newJob(g.ctx, &g.origin, task)
-	err = errGoexit // unless Spawn returns
-	defer func() {
-		//nolint:errorlint // only the pool's own ErrFull is harmless, and that comes unwrapped
-		switch err {
-		case nil:
-			x.note(job)
-			job.expireIfDue() // Wait may have surveyed already
-		case executor.ErrFull:
-			g.leave(nil)
-		default:
-			g.expireFirst()
-			g.leave(err)
-		}
-	}()
-	if err := x.check(g.ctx, task); err != nil {
-		return err
-	}
-	if wait {
-		return x.submit(job, Waiting)
-	}
-	return x.submit(job, NoWait)
+	return g.submit(job, task, mode)
 }
 
 func (g *group[T, R]) enter() bool {
-	for {
-		if n := g.pending.Load(); n == 0 || g.pending.CompareAndSwap(n, n+1) {
-			return n != 0
+	for n := g.unfinished.Load(); n > 0; n = g.unfinished.Load() {
+		if g.unfinished.CompareAndSwap(n, n+1) {
+			return true
 		}
 	}
+	return false
 }
 
-func (g *group[T, R]) ended(job *Job[T, R]) {
-	if job.State().Phase() == cell.Failed {
-		g.expireFirst()
+func (g *group[T, R]) refuseLate() error {
+	g.fail(errGroupOver)
+	return errGroupOver
+}
+
+// submit admits a job that has entered the group.
+func (g *group[T, R]) submit(job *cell.Job, task T, mode Mode) error {
+	// A single pool keeps its order, so a fork's queued tasks run before one that finds no room.
+	for tryAgain := mode == inPlace && g.x.parts.Kind == Single; tryAgain; tryAgain = g.runQueued() {
+		err := g.admit(job, task, putOff)
+		if err != executor.ErrFull { //nolint:errorlint // it comes unwrapped
+			return err
+		}
 	}
-	g.leave(job.State().Err())
+	return g.admit(job, task, mode)
 }
 
-// expireFirst lets the queued tasks of a canceled group fail before a later error does.
-func (g *group[T, R]) expireFirst() {
-	if g.ctx.Err() != nil {
-		g.origin.x.survey()
+func (g *group[T, R]) admit(job *cell.Job, task T, mode Mode) (err error) {
+	err = guard.ErrGoexit // unless Spawn, the order function or the handler returns
+	defer func() {
+		//nolint:errorlint // only the pool's own ErrFull is harmless, and that comes unwrapped
+		switch {
+		case job.Started() || err == nil:
+			g.admitted(job)
+		case err != executor.ErrFull:
+			g.leave(err)
+		case mode != putOff:
+			g.leave(nil)
+		}
+	}()
+	return g.x.admitJob(g.scope, job, task, mode)
+}
+
+func (g *group[T, R]) admitted(job *cell.Job) {
+	if hasLeftQueue(job) {
+		return
+	}
+	g.mu.Lock()
+	g.queued.add(job, hasLeftQueue)
+	g.mu.Unlock()
+	job.ExpireIfDue() // Expire may have been and gone
+	if g.helps {
+		g.whole.Wake() // Wait may be asleep, and be the only one who can run it
 	}
 }
 
+// Ended implements cell.Batch.
+func (g *group[T, R]) Ended(job *cell.Job) {
+	if job != &g.whole {
+		g.leave(job.Err())
+	}
+}
+
+// Expire implements cell.Expirer.
+func (g *group[T, R]) Expire() {
+	g.mu.Lock()
+	jobs := g.queued.takeAll()
+	g.mu.Unlock()
+	expireAll(jobs)
+	g.expireHeldBack()
+}
+
+// leave counts a task as finished.
 func (g *group[T, R]) leave(err error) {
 	if err != nil {
 		g.fail(err)
 	}
-	if g.pending.Add(-1) == 0 {
-		close(g.over)
+	if g.unfinished.Add(-1) == 0 {
+		g.close()
+	}
+	if g.limit.Load() != nil {
+		g.useFreedLimit()
 	}
 }
 
 func (g *group[T, R]) fail(err error) {
+	if g.scope.Err() != nil { // the tasks that were queued when it ended have failed first
+		g.Expire()
+	}
 	g.mu.Lock()
-	if g.err == nil {
+	first := g.err == nil
+	if first {
 		g.err = err
 	}
-	err = g.err
 	g.mu.Unlock()
-	g.cancel(err)
+	if first {
+		g.scope.Cancel(err)
+		g.Expire()
+	}
 }
 
 func (g *group[T, R]) Wait() error {
 	g.mu.Lock()
-	first := !g.waited
+	last := !g.waited && g.unfinished.Add(-1) == 0
 	g.waited = true
 	g.mu.Unlock()
-	if first {
-		g.leave(nil)
+	if last {
+		g.close()
 	}
-	if !rt.Await(g.over, g.ctx.Done()) {
-		g.origin.x.survey()
-		rt.Await(g.over, nil)
+	if g.helps {
+		g.help()
 	}
-	g.cancel(nil)
+	if !g.whole.Phase().Final() {
+		g.whole.Await(nil)
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if g.misuse != nil {
+		return errors.Join(g.err, g.misuse)
+	}
 	return g.err
+}
+
+// help runs the fork's unstarted tasks until the fork has ended, or its context has.
+func (g *group[T, R]) help() {
+	for !g.whole.Phase().Final() {
+		if g.runQueued() || g.submitHeldBack(inPlace) {
+			continue
+		}
+		if !g.whole.Sleep(g.whole.Parent.Done(), g.hasNothingToRun) {
+			return
+		}
+	}
+}
+
+// runQueued runs the oldest task on the list, unless a worker has it, and reports whether there was one.
+func (g *group[T, R]) runQueued() bool {
+	g.mu.Lock()
+	job := g.queued.pop()
+	g.mu.Unlock()
+	if job != nil && !hasLeftQueue(job) {
+		g.x.runHere(g.scope, job)
+	}
+	return job != nil
+}
+
+func (g *group[T, R]) hasNothingToRun() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.queued.isEmpty() && !g.maySubmitHeldBack()
 }

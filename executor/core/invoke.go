@@ -3,120 +3,158 @@ package core
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/layout"
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
-// slab makes the jobs of a batch several to an allocation.
-type slab[T, R any] []Job[T, R]
-
-func (s *slab[T, R]) newJob(parent context.Context, from *origin[T, R], task T, expected int) *Job[T, R] {
-	const most = 32 // a job that a program keeps pins its neighbours
-	if from.x.timers != nil {
-		return from.x.newJob(parent, from, task)
+// newJobs returns a job for each of n tasks.
+func (x *Executor[T, R]) newJobs(n int, origin *cell.Origin, parent context.Context) []*cell.Job {
+	// Several jobs share an allocation, but not many, since one that a program keeps pins its neighbours.
+	const together = 32
+	jobs := make([]*cell.Job, n)
+	var cells []cell.Cell[R]
+	for i := range jobs {
+		if x.traits.Timed {
+			jobs[i] = newJob[R](x, origin)
+		} else {
+			if len(cells) == 0 {
+				cells = make([]cell.Cell[R], min(n-i, together))
+			}
+			jobs[i], cells = &cells[0].Job, cells[1:]
+		}
+		jobs[i].Origin, jobs[i].Parent = origin, parent
 	}
-	if len(*s) == 0 {
-		*s = make(slab[T, R], min(expected, most))
-	}
-	job := &(*s)[0]
-	*s = (*s)[1:]
-	return job.init(parent, from, task)
+	return jobs
 }
 
-// submitAll makes a job of each task. After a refusal, the rest end with it too.
-func (x *Executor[T, R]) submitAll(ctx context.Context, from *origin[T, R], tasks []T) (jobs []*Job[T, R], refusal error) {
-	jobs = make([]*Job[T, R], len(tasks))
-	var slab slab[T, R]
-	for i, task := range tasks {
-		jobs[i] = slab.newJob(ctx, from, task, len(tasks)-i)
-		if refusal == nil {
-			refusal = x.submit(jobs[i], Waiting)
-		}
-		if refusal != nil {
-			jobs[i].refuse(refusal)
-		}
-	}
-	return jobs, refusal
-}
-
-// abortAll ends jobs with err, the last first, so that none starts because another has ended.
-func abortAll[T, R any](jobs []*Job[T, R], err error) {
-	for i := len(jobs) - 1; i >= 0; i-- {
-		if job := jobs[i]; !job.withdraw(cell.Aborted, err) && !job.State().Phase().Final() {
-			job.finish(cell.Aborted, err)
+// abandonAll ends admitted jobs without waiting for their handlers. It takes the last first,
+// so that none starts because another has ended.
+func abandonAll(jobs []*cell.Job, end func(*cell.Job) cell.Outcome, unqueue func(*cell.Job)) {
+	for _, job := range slices.Backward(jobs) {
+		unqueue(job)
+		if job.Phase() == cell.Running {
+			job.Abandon(end(job))
 		}
 	}
 }
 
 // InvokeAll runs the tasks and returns their futures, all complete.
 func (x *Executor[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]*executor.Future[R], error) {
-	if err := x.checkAll(ctx, tasks); err != nil {
+	err := x.checkAll(ctx, tasks)
+	if err != nil {
 		return nil, err
 	}
-	jobs, err := x.submitAll(ctx, new(x.own(origin[T, R]{strict: true})), tasks)
+	parent, held := cell.Inherit(ctx, &x.home)
+	defer held.Release()
+	jobs := x.newJobs(len(tasks), &cell.Origin{Kind: cell.Invoked, Home: &x.home}, parent)
 	futures := make([]*executor.Future[R], len(jobs))
-	abort := ctx.Done()
-	for i := len(jobs) - 1; i >= 0; i-- { // the last is likely to end last, so one wait often does
-		job := jobs[i]
-		if !job.State().Wait(abort) {
-			abortAll(jobs, canceledBy(ctx))
+	for i, job := range jobs {
+		futures[i] = layout.Future[R](job)
+		if err == nil {
+			err = x.admitJob(parent, job, tasks[i], waiting)
 		}
-		if err == nil && job.State().Phase() == cell.Aborted && ctx.Err() != nil {
-			err = canceledBy(ctx)
+		if err != nil { // after a refusal, the rest end with it too
+			job.End(cell.Queued, cell.Abort(err))
 		}
-		futures[i] = job.future()
+	}
+	abort := parent.Done()
+	for _, job := range slices.Backward(jobs) { // the last is likely to end last, so one wait often does
+		if !job.Wait(abort) {
+			abandonAll(jobs, (*cell.Job).Expired, (*cell.Job).Expire)
+			abort = nil
+			job.Wait(nil) // a pool that has stopped hands it back instead
+		}
+		if err == nil && job.Phase() == cell.Aborted && parent.Err() != nil {
+			err = canceledBy(parent)
+		}
 	}
 	return futures, err
 }
 
 var errNoTasks = errors.New("executor: InvokeAny needs at least one task")
 
+// contest is one call of InvokeAny.
+type contest struct {
+	// decided ends when there is a winner or can be none. It only bounds the caller's waits:
+	// were it the tasks' parent, it would cancel what the winner has submitted.
+	decided context.Context
+	decide  context.CancelCauseFunc
+
+	mu       sync.Mutex // guards the rest; never held across a call
+	rivals   members
+	left     int
+	winner   *cell.Job
+	failures []error // the last few
+}
+
+// Ended implements cell.Batch.
+func (c *contest) Ended(job *cell.Job) {
+	const keptFailures = 8 // enough to see a pattern in one line of a log
+	err := job.Err()
+	c.mu.Lock()
+	c.left--
+	if err != nil {
+		c.failures = append(c.failures[max(len(c.failures)+1-keptFailures, 0):], err)
+	} else if c.winner == nil {
+		c.winner = job
+	}
+	over := c.winner != nil || c.left == 0
+	c.mu.Unlock()
+	if over {
+		c.decide(executor.ErrCanceled)
+		c.cancelRivals() // here, before the winner's worker can start one of them
+	}
+}
+
+func (c *contest) cancelRivals() {
+	c.mu.Lock()
+	rivals := c.rivals.takeAll()
+	c.mu.Unlock()
+	abandonAll(rivals, func(*cell.Job) cell.Outcome { return cell.Outcome{Phase: cell.Canceled} }, func(job *cell.Job) { job.Stop() })
+}
+
 // InvokeAny returns the first result that is not an error, and cancels the other tasks.
-func (x *Executor[T, R]) InvokeAny(parent context.Context, tasks []T) (none R, err error) {
-	const keptFailures = 8
-	if err := x.checkAll(parent, tasks); err != nil {
+func (x *Executor[T, R]) InvokeAny(ctx context.Context, tasks []T) (none R, err error) {
+	err = x.checkAll(ctx, tasks)
+	if err != nil {
 		return none, err
 	}
 	if len(tasks) == 0 {
 		return none, errNoTasks
 	}
-	ctx, decide := context.WithCancelCause(parent)
-	defer decide(nil)
-	var (
-		mu       sync.Mutex
-		left     = len(tasks)
-		winner   *Job[T, R]
-		failures []error
-	)
-	from := new(x.own(origin[T, R]{strict: true, ended: func(job *Job[T, R]) {
-		err := job.State().Err()
-		mu.Lock()
-		if left--; err != nil {
-			failures = append(failures[max(len(failures)+1-keptFailures, 0):], err)
-		} else if winner == nil {
-			winner = job
+	parent, held := cell.Inherit(ctx, &x.home)
+	defer held.Release()
+	c := &contest{left: len(tasks)}
+	c.decided, c.decide = context.WithCancelCause(parent)
+	defer c.decide(nil)
+	for i, job := range x.newJobs(len(tasks), &cell.Origin{Kind: cell.Invoked, Home: &x.home, Batch: c}, parent) {
+		if err == nil {
+			err = x.admitJob(c.decided, job, tasks[i], waiting)
 		}
-		decided := winner != nil || left == 0
-		mu.Unlock()
-		if decided {
-			decide(executor.ErrCanceled)
+		if err != nil { // a refusal is among the failures
+			job.End(cell.Queued, cell.Abort(err))
+			continue
 		}
-	}}))
-	jobs, _ := x.submitAll(ctx, from, tasks) // a refusal is among the failures
-	rt.Await(ctx.Done(), nil)
-	abortAll(jobs, canceledBy(ctx))
+		c.mu.Lock()
+		c.rivals.add(job, hasEnded)
+		c.mu.Unlock()
+	}
+	rt.Await(c.decided.Done(), nil)
+	c.cancelRivals()
 
-	mu.Lock()
-	won, failed := winner, errors.Join(failures...)
-	mu.Unlock()
+	c.mu.Lock()
+	winner, failed := c.winner, errors.Join(c.failures...)
+	c.mu.Unlock()
 	switch {
-	case won != nil:
-		return won.cell.Result()
+	case winner != nil:
+		return layout.Cell[R](winner).Result()
 	case parent.Err() != nil:
-		return none, ended(parent)
+		return none, canceledBy(parent)
 	default:
 		return none, failed
 	}

@@ -3,118 +3,195 @@ package core
 import (
 	"context"
 
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/ctl"
+	"github.com/poolgen/poolgen/internal/guard"
+	"github.com/poolgen/poolgen/internal/layout"
 )
 
-// Context returns what the handler of a task with no Job gets.
-func (p *pool) Context() context.Context { return p.ctx }
+// Every task runs in the same three steps, whoever's goroutine it is on: Begin, the handler
+// and End. Its future completes in a fourth, once its worker is no longer counted as running
+// it, so that whoever wakes finds the room free. That is Publish if the worker has taken its
+// next task without the lock, and conclude otherwise.
 
-// Begin starts the worker's task and returns its context, or nil if it has been canceled.
+// Begin starts the worker's task and returns its context, or nil if the task has ended unrun.
+// The handler must be called next.
 func (w *Worker[T, R]) Begin() context.Context {
-	if w.start() == nil || !w.x.Hooked() {
-		return w.ctx
+	x, job := w.x, w.Job
+	if job.Tracked() && !w.start(job) {
+		w.skipped = true
+		return nil
 	}
-	config := w.x.config.Load()
+	w.ctx = x.ctx
+	if job != nil {
+		w.ctx = job.Context()
+	}
+	w.InUserCode = true
+	if x.Hooked() && !w.unaccepted {
+		w.beginHooks()
+	}
+	return w.ctx
+}
+
+func (w *Worker[T, R]) start(job *cell.Job) bool {
+	x, kind := w.x, job.Origin.Kind
+	if !w.begun {
+		if !kind.Detached() && job.Parent.Err() != nil {
+			x.withdraw(job, job.Expired())
+		}
+		if !job.Start() {
+			return false
+		}
+	}
+	job.Unwatch()
+	w.current.Store(job)
+	if x.sched.State() >= ctl.Stop {
+		job.Interrupt(executor.ErrShutdown)
+	}
+	if kind == cell.Series {
+		x.noteStart(job)
+	}
+	return true
+}
+
+func (w *Worker[T, R]) beginHooks() {
+	x := w.x
+	config := x.config.Load()
 	if config.BeforeExecute != nil {
-		if ctx := config.BeforeExecute(w.ctx, w.Task); ctx != nil {
+		ctx := config.BeforeExecute(w.ctx, w.Task)
+		if ctx != nil {
 			w.ctx = ctx
 		}
 	}
-	w.hooks = config // only now, so that a failed BeforeExecute skips AfterExecute
+	w.hooks = config // only now, so that a BeforeExecute that fails skips AfterExecute
 	if config.Timings {
-		w.startAt = w.x.clock.read()
-		if w.Job.Tracked() && w.Job.at != 0 {
-			w.x.timings.Load().queued.add(w.startAt - w.Job.at)
+		w.startedAt = x.Clock().Read()
+		if w.At != 0 {
+			x.timings.Load().queued.add(w.startedAt - w.At)
 		}
 	}
-	return w.ctx
 }
 
-func (w *Worker[T, R]) start() context.Context {
-	job := w.Job
-	if job == nil {
-		w.ctx = w.x.ctx
-		return w.ctx
-	}
-	if from := job.origin(); !from.shared {
-		if !from.detached && job.parent.Err() != nil {
-			job.expire()
-		}
-		if !job.State().Move(cell.Queued, cell.Running) {
-			w.tombstone = true
-			return nil
-		}
-		w.Task = job.task
-		job.forgetTask()
-		if w.x.timers != nil {
-			w.x.noteStart(job)
-		}
-	}
-	w.ctx = job.context()
-	job.State().Leave()
-	return w.ctx
+// Succeeded is End for a task that did without Begin, and has returned no error.
+func (w *Worker[T, R]) Succeeded() {
+	w.InUserCode = false
+	w.place.Streak++
 }
 
-// End records how the worker's task came out, and runs the hooks that follow it.
-func (w *Worker[T, R]) End(result R, err error) { w.end(result, err, false) }
+// End records how the worker's task came out, and runs the hooks that follow it. It reports
+// whether the worker may take its next task without the lock. After a failure it may not,
+// so that the task is counted as failed and as completed at the same instant.
+func (w *Worker[T, R]) End(result R, err error) bool {
+	w.end(result, err, false)
+	return !w.failed
+}
+
+// recoverTask fails the task that has panicked or called runtime.Goexit. It must be deferred.
+func (w *Worker[T, R]) recoverTask() {
+	if w.InUserCode {
+		var none R
+		w.end(none, guard.Failure(recover()), true)
+	}
+}
 
 func (w *Worker[T, R]) end(result R, err error, panicked bool) {
-	x, job, ctx, hooks := w.x, w.Job, w.ctx, w.hooks
-	w.ctx, w.hooks, w.ended = nil, nil, true
-	if job.Tracked() {
-		if err == nil && job.origin().noting {
-			err = job.State().Noted()
+	w.Succeeded()
+	job, ctx, hooks := w.Job, w.ctx, w.hooks
+	w.ctx, w.hooks, w.finished = nil, nil, job
+	if !job.Tracked() {
+		w.failed = err != nil
+		if w.failed || hooks != nil {
+			w.endHooks(ctx, hooks, err, panicked)
 		}
-		job.cell.Set(result)
-		w.finished, w.outcome, w.err = job, outcome(err), err
-		if job.origin().strict && !panicked && job.parent.Err() != nil {
-			w.outcome, w.err = cell.Aborted, canceledBy(job.parent)
-		}
+		return
 	}
-	if err != nil || hooks != nil || x.timers != nil {
-		if ctx == nil {
-			ctx = x.ctx
-		}
-		w.followUp(ctx, hooks, err, panicked)
+	if err == nil {
+		err = job.Noted()
 	}
-	w.ended = false
+	layout.Cell[R](job).Value = result
+	w.outcome, w.failed = job.Returned(err), err != nil
+	kind := job.Origin.Kind
+	if kind == cell.Invoked && !panicked && job.Parent.Err() != nil {
+		w.outcome = job.Expired()
+	}
+	if w.failed || hooks != nil || kind == cell.Series {
+		w.endHooks(ctx, hooks, err, panicked)
+	}
+	if kind != cell.Series {
+		job.EndContext()
+	}
 }
 
-// followUp defers its steps so that each runs even if the one before calls runtime.Goexit.
-func (w *Worker[T, R]) followUp(ctx context.Context, hooks *Config[T], err error, panicked bool) {
+// endHooks defers its steps so that each runs even if the one before calls runtime.Goexit.
+func (w *Worker[T, R]) endHooks(ctx context.Context, hooks *Config[T], err error, panicked bool) {
 	x, job := w.x, w.Job
-	if x.timers != nil && job.series() != nil {
-		defer w.planNextRun(ctx, err)
+	if ctx == nil {
+		ctx = x.ctx
 	}
-	if err != nil {
-		x.failed.Add(1)
-		if panicked || job == nil || job.origin().loud {
-			defer x.report(ctx, w.Task, err)
-		}
+	if job != nil && job.Origin.Kind == cell.Series {
+		defer x.planNextRun(ctx, &w.Entry, err)
+	}
+	if err != nil && (panicked || job == nil || job.Origin.Kind.ReportsErrors()) {
+		defer x.report(ctx, w.Task, err)
 	}
 	if hooks == nil {
 		return
 	}
 	if hooks.Timings {
-		x.timings.Load().running.add(x.clock.read() - w.startAt)
+		x.timings.Load().running.add(x.Clock().Read() - w.startedAt)
 	}
 	if hooks.AfterExecute != nil {
-		guard(func() { hooks.AfterExecute(ctx, w.Task, err) }, func(failure error) { x.report(ctx, w.Task, failure) })
+		guard.Call(func() { hooks.AfterExecute(ctx, w.Task, err) }, func(failure error) { x.report(ctx, w.Task, failure) })
 	}
 }
 
-// Flush completes the last task's future, once the worker has taken its next task.
-func (w *Worker[T, R]) Flush() {
+// Publish completes the last task's future, once the worker has taken its next task without the lock.
+func (w *Worker[T, R]) Publish() {
 	if w.finished != nil {
-		w.flush()
+		w.publish()
 	}
 }
 
-func (w *Worker[T, R]) flush() {
-	job, err := w.finished, w.err
-	w.finished, w.err = nil, nil
-	if !job.origin().strict { // InvokeAll submits in one go, and runs slower if workers stand by
-		w.streak = min(w.streak+1, longestStreak)
+func (w *Worker[T, R]) publish() {
+	job, outcome := w.finished, w.outcome
+	w.finished, w.outcome = nil, cell.Outcome{}
+	if !job.Tracked() {
+		if job != w.Job {
+			w.x.forgetValues(job)
+		}
+		return
 	}
-	w.woke = job.finish(w.outcome, err) || w.woke
+	if !w.Job.Tracked() { // otherwise start will overwrite it
+		w.current.Store(nil)
+	}
+	job.End(cell.Running, outcome)
+}
+
+// conclude lets go of the worker's task, under the lock. Its future completes in the same
+// hold in which the worker is released, so whoever finds the pool idle finds the future complete.
+func (w *Worker[T, R]) conclude() {
+	x, job := w.x, w.finished
+	s := &x.sched
+	if w.skipped {
+		s.Skipped()
+	}
+	if w.failed && !w.unaccepted {
+		s.Counts.Failed++
+	}
+	switch {
+	case !w.unaccepted && x.queue.Ended(&w.Entry, &w.outcome):
+		s.Counts.Accepted++
+		x.dropIfUnwanted(&w.Entry)
+	case !job.Tracked():
+		x.forgetValues(job)
+	case job.Finish(cell.Running, w.outcome):
+		s.Notify(job)
+	}
+	if w.current.Load() != nil {
+		w.current.Store(nil)
+	}
+	w.Entry, w.finished, w.outcome = queue.Entry[T]{}, nil, cell.Outcome{}
+	w.begun, w.skipped, w.failed = false, false, false
 }

@@ -7,75 +7,44 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/queue"
+	"github.com/poolgen/poolgen/executor/queue/timers"
 	"github.com/poolgen/poolgen/internal/cell"
-	"github.com/poolgen/poolgen/internal/ctl"
+	"github.com/poolgen/poolgen/internal/guard"
+	"github.com/poolgen/poolgen/internal/layout"
 )
 
-// clockDrift is how far the wall clock may stray before that counts as a step.
-const clockDrift = time.Millisecond
+// This file is the calls that only a scheduled pool has. It is the one place in the core that knows its queue.
 
-var (
-	errCanceledByShutdown = fmt.Errorf("%w: %w", executor.ErrCanceled, executor.ErrShutdown)
-	errNilSchedule        = errors.New("executor: nil schedule")
-)
+var errNilSchedule = errors.New("executor: nil schedule")
 
-type repeat uint8
-
-const (
-	once repeat = iota
-	atFixedRate
-	withFixedDelay
-	onSchedule
-)
-
-// plan is how a timer repeats, or the wall-clock time that it waits for.
-type plan struct {
-	repeat   repeat
-	period   time.Duration
-	schedule executor.Schedule
-
-	// The lock's while the timer is queued, and its worker's while it runs.
-	wall      time.Time // if not zero, what the wall clock must show first
-	slot      Instant   // the run's place in a fixed-rate timetable
-	startAt   Instant
-	startWall time.Time
-	err       error // ends the series
-
-	// The lock's.
-	over  bool    // no run follows the current one
-	moved Instant // if not 0, where Reschedule put the next run during this one
-}
+func (x *Executor[T, R]) timers() *timers.Queue[T] { return x.queue.(*timers.Queue[T]) }
 
 // Schedule runs a task once, after a delay.
 func (x *Executor[T, R]) Schedule(delay time.Duration, task T) (*executor.Timer[R], error) {
-	if x.isNil(task) {
-		return nil, executor.ErrNilTask
-	}
-	if delay <= 0 {
-		return x.schedule(x.newTimer(x.labels, &x.forDue, task), anyRoom, 0)
-	}
-	now := x.clock.read()
-	t := x.newTimer(x.labels, &x.forDelayed, task)
-	if t.at = now.add(delay); x.intake.offer(t) {
-		return (*executor.Timer[R])(&t.cell), nil
-	}
-	t.State().File()
-	return x.schedule(t, notDue, now)
+	due := x.Clock().Read().Add(delay)
+	return x.schedule(&x.origins[cell.Timer], &queue.Entry[T]{Task: task, At: due, Delayed: delay > 0})
 }
 
 // ScheduleAt runs a task once, when the wall clock shows at.
 func (x *Executor[T, R]) ScheduleAt(at time.Time, task T) (*executor.Timer[R], error) {
-	return x.scheduleByWallClock(&plan{wall: at.Round(0)}, task)
+	wall, now := x.Clock().ReadWall()
+	if !at.Round(0).After(wall) {
+		return x.Schedule(0, task)
+	}
+	plan := new(timers.Plan)
+	plan.RunAtWall(at)
+	return x.schedulePlan(plan, now, task)
 }
 
 // ScheduleAtFixedRate starts a task at first, first+period, and so on.
 func (x *Executor[T, R]) ScheduleAtFixedRate(first, period time.Duration, task T) (*executor.Timer[R], error) {
-	return x.scheduleEvery(first, &plan{repeat: atFixedRate, period: period}, task)
+	return x.scheduleEvery(first, &timers.Plan{Repeat: timers.AtFixedRate, Period: period}, task)
 }
 
 // ScheduleWithFixedDelay starts a task at first, and then delay after each run ends.
 func (x *Executor[T, R]) ScheduleWithFixedDelay(first, delay time.Duration, task T) (*executor.Timer[R], error) {
-	return x.scheduleEvery(first, &plan{repeat: withFixedDelay, period: delay}, task)
+	return x.scheduleEvery(first, &timers.Plan{Repeat: timers.WithFixedDelay, Period: delay}, task)
 }
 
 // ScheduleOn starts a task at each time that the schedule gives.
@@ -83,138 +52,115 @@ func (x *Executor[T, R]) ScheduleOn(schedule executor.Schedule, task T) (*execut
 	if schedule == nil {
 		return nil, errNilSchedule
 	}
-	p := &plan{repeat: onSchedule, schedule: schedule}
-	if p.advance(x.clock.wall()); p.err != nil {
-		return nil, p.err
-	}
-	return x.scheduleByWallClock(p, task)
-}
-
-func (x *Executor[T, R]) scheduleEvery(first time.Duration, p *plan, task T) (*executor.Timer[R], error) {
-	if p.period <= 0 {
-		return nil, fmt.Errorf("executor: the period is %v; it must be above 0", p.period)
-	}
-	now := x.clock.read()
-	p.slot = now.add(first)
-	return x.schedulePlan(p, now, p.slot, task)
-}
-
-func (x *Executor[T, R]) scheduleByWallClock(p *plan, task T) (*executor.Timer[R], error) {
-	x.mu.Lock()
-	at := x.clock.instantOf(p.wall, clockDrift)
-	now := x.clock.last
-	x.mu.Unlock()
-	return x.schedulePlan(p, now, at, task)
-}
-
-func (x *Executor[T, R]) schedulePlan(p *plan, now, at Instant, task T) (*executor.Timer[R], error) {
-	if x.isNil(task) {
-		return nil, executor.ErrNilTask
-	}
-	if p.repeat != once {
-		x.periodic.Store(true)
-	}
-	t := x.newTimer(x.labels, new(x.own(origin[T, R]{loud: true, plan: p})), task)
-	if t.at = at; at <= now && p.repeat == once {
-		return x.schedule(t, anyRoom, now)
-	}
-	return x.schedule(t, notDue, now)
-}
-
-// schedule is the locked path of a timer.
-func (x *Executor[T, R]) schedule(t *Timer[T, R], n need, now Instant) (*executor.Timer[R], error) {
-	e, tried := Entry[T, R]{t.task, &t.Job}, false
+	plan := &timers.Plan{Repeat: timers.OnSchedule, Schedule: schedule}
+	wall, now := x.Clock().ReadWall()
 	var err error
-	if n == notDue {
-		tried, err = x.pushOnCredit(e, t.at, now)
-	}
-	if !tried {
-		err = x.admit(x.labels, e, ByPolicy, n)
-	}
+	askSchedule(plan, wall, func(failure error) { err = failure })
 	if err != nil {
 		return nil, err
 	}
-	return (*executor.Timer[R])(&t.cell), nil
+	return x.schedulePlan(plan, now, task)
 }
 
-// advance asks the schedule for the time that follows after.
-func (p *plan) advance(after time.Time) {
-	guard(func() {
-		if p.wall = p.schedule.Next(after).Round(0); p.wall.IsZero() {
-			p.err = fmt.Errorf("executor: the schedule has no time after %v", after)
-		} else if !p.wall.After(after) {
-			p.err = fmt.Errorf("executor: the schedule does not advance: after %v it gave %v", after, p.wall)
-		}
-	}, func(failure error) { p.err = failure })
-}
-
-func (x *Executor[T, R]) noteStart(job *Job[T, R]) {
-	if p := job.series(); p != nil {
-		var elapsed time.Duration
-		p.startWall, elapsed = x.clock.epoch.Read()
-		p.startAt = Instant(elapsed) + 1
+func (x *Executor[T, R]) scheduleEvery(first time.Duration, plan *timers.Plan, task T) (*executor.Timer[R], error) {
+	if plan.Period <= 0 {
+		return nil, fmt.Errorf("executor: the period is %v; it must be above 0", plan.Period)
 	}
+	due := x.Clock().Read().Add(first)
+	plan.RunAt(due)
+	return x.schedulePlan(plan, due, task)
 }
 
-// planNextRun works out, unlocked, when a series runs next. Counting from this
-// run's start gives one late run after a stall, however many were missed.
-func (w *Worker[T, R]) planNextRun(ctx context.Context, failure error) {
-	x, p := w.x, w.Job.series()
-	config := x.config.Load()
-	if failure != nil && config.StopOnError {
-		p.err = failure
-		return
+func (x *Executor[T, R]) schedulePlan(plan *timers.Plan, due queue.Instant, task T) (*executor.Timer[R], error) {
+	plan.Origin = cell.Origin{Kind: cell.Timer, Home: &x.home, Plan: plan}
+	if plan.Repeats() {
+		plan.Origin.Kind = cell.Series
 	}
-	switch p.repeat {
-	case atFixedRate:
-		if late := p.startAt - p.slot; late > 0 && !config.CatchUp {
-			p.slot += late - late%Instant(p.period)
+	return x.schedule(&plan.Origin, &queue.Entry[T]{Task: task, At: due, Delayed: true})
+}
+
+func (x *Executor[T, R]) schedule(origin *cell.Origin, e *queue.Entry[T]) (*executor.Timer[R], error) {
+	if x.isNil(e.Task) {
+		return nil, executor.ErrNilTask
+	}
+	job := layout.NewJobWithTask[T, R]()
+	job.Origin, job.Parent, e.Job = origin, context.Background(), job
+	timer := layout.Timer[R](job)
+	if e.Delayed && origin.Plan == nil && x.timers().OfferDelayed(e.Task, job, e.At) {
+		return timer, nil
+	}
+	job.File()
+	err := x.admit(context.Background(), e, ByPolicy)
+	if err != nil {
+		return nil, err
+	}
+	return timer, nil
+}
+
+// askSchedule has a plan wait for the time that its schedule gives after another, or calls failed.
+func askSchedule(plan *timers.Plan, after time.Time, failed func(error)) {
+	guard.Call(func() {
+		next := plan.Schedule.Next(after).Round(0)
+		switch {
+		case next.IsZero():
+			failed(fmt.Errorf("executor: the schedule has no time after %v", after))
+		case !next.After(after):
+			failed(fmt.Errorf("executor: the schedule does not advance: after %v it gave %v", after, next))
+		default:
+			plan.RunAtWall(next)
 		}
-		p.slot = p.slot.add(p.period)
-	case withFixedDelay:
-		p.slot = x.clock.read().add(p.period)
+	}, failed)
+}
+
+func (x *Executor[T, R]) noteStart(series *cell.Job) { timers.PlanOf(series).NoteStart(x.Clock()) }
+
+// planNextRun works out, with no lock held, when a series that has just run will run next.
+func (x *Executor[T, R]) planNextRun(ctx context.Context, e *queue.Entry[T], failure error) {
+	plan, config := timers.PlanOf(e.Job), x.config.Load()
+	switch {
+	case failure != nil && config.StopOnError:
+		plan.Fail(failure)
+	case plan.Repeat != timers.OnSchedule:
+		plan.PlanNext(x.Clock(), config.CatchUp)
 	default:
-		after := p.startWall
-		if !p.wall.IsZero() && (config.CatchUp || p.wall.After(after)) {
-			after = p.wall
-		}
-		defer func() {
-			if p.err != nil {
-				x.report(ctx, w.Task, p.err)
+		var err error
+		defer func() { // the schedule may call runtime.Goexit
+			if err != nil {
+				plan.Fail(err)
+				x.report(ctx, e.Task, err)
 			}
 		}()
-		p.advance(after)
+		askSchedule(plan, plan.AskAfter(config.CatchUp), func(failure error) { err = failure })
 	}
 }
 
-// rearm queues the next run of the series that the worker has just run, or
-// leaves release the reason why there is none.
-func (w *Worker[T, R]) rearm() {
-	x, job := w.x, w.finished
-	p := job.series()
-	if p == nil {
-		return
+// stopTimer prevents a timer's next run, and all later ones.
+func (x *Executor[T, R]) stopTimer(job *cell.Job) bool {
+	if x.timers().CancelOffered(job) {
+		job.Notify()
+		return true
 	}
-	over := p.over
-	p.over = true
-	switch {
-	case over:
-		w.outcome, w.err = cell.Canceled, nil
-	case p.err != nil:
-		w.outcome, w.err = cell.Aborted, p.err
-	case x.ctl.Load().State() >= ctl.Stop:
-		w.outcome, w.err = cell.Aborted, executor.ErrShutdown
-	case job.State().Move(cell.Running, cell.Queued):
-		t := job.Timer()
-		w.finished, w.err, p.over = nil, nil, false
-		t.task, t.at = w.Task, p.slot
-		if p.moved != 0 {
-			t.move(p.moved)
-			p.moved = 0
-		} else if p.repeat == onSchedule {
-			t.at = x.clock.instantOf(p.wall, clockDrift)
-		}
-		x.counts.Accepted++
-		x.arm(t)
+	x.sched.Lock()
+	stopped := x.withdrawLocked(job, cell.Outcome{Phase: cell.Canceled}) || x.timers().StopSeries(job)
+	x.sched.Unlock()
+	return stopped
+}
+
+func (x *Executor[T, R]) delay(job *cell.Job) time.Duration {
+	x.sched.Lock()
+	defer x.sched.Unlock()
+	x.sched.Backlog() // the timer may be in the intake
+	return x.timers().Delay(job)
+}
+
+func (x *Executor[T, R]) reschedule(job *cell.Job, d time.Duration) bool {
+	x.sched.Lock()
+	defer x.sched.Unlock()
+	x.sched.Backlog() // the timer may be in the intake
+	var e queue.Entry[T]
+	moved := x.timers().Reschedule(job, x.Clock().Refresh().Add(d), &e)
+	if e.Job != nil {
+		x.dropIfUnwanted(&e)
 	}
+	return moved
 }

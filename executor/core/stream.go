@@ -3,221 +3,340 @@ package core
 import (
 	"context"
 	"iter"
-	"math/bits"
+	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/guard"
+	"github.com/poolgen/poolgen/internal/layout"
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
-// window returns how far Map may run ahead of its loop: about as many tasks as
-// the config lets be unfinished, since each may hold a large result.
-func (s *Settings) window(kind Kind) int {
-	const largest, ifUnbounded = 8192, 1024
-	_, most, capacity := s.sizes(kind)
-	if capacity == executor.Unbounded {
-		capacity = ifUnbounded
-	}
-	return 1 << bits.Len(uint(min(max(2*most, capacity), largest)-1))
+// streamStyle is how a stream orders its results and treats a task's error.
+type streamStyle int
+
+const (
+	inOrder      streamStyle = iota // Map
+	untilFailure                    // Pipe
+	asFinished                      // MapUnordered
+)
+
+// inputGrace is how long a loop that is left waits for its input to return. Nothing can tell
+// an input that is blocked from one that is busy, so this is longer than a busy one is likely
+// to need, even on a loaded machine, and too short for a person to mind.
+const inputGrace = 100 * time.Millisecond
+
+// fedAll is set in the count of deliverable results once no more will come.
+const fedAll = 1 << 63
+
+// stream is one run of Map, Pipe or MapUnordered, with results of type V. The loop's goroutine
+// is the consumer. A feeder goroutine reads the input, so that a finished result never waits
+// for the next input to arrive.
+type stream[V, T, R any] struct {
+	batch
+	x        *Executor[T, R]
+	style    streamStyle
+	reuses   bool     // a job may serve another task once its result has been read
+	handlers cell.Job // gives every handler its context
+	done     <-chan struct{}
+
+	// The jobs in the order of their results. A store publishes nothing: deliverable does that.
+	window []atomic.Pointer[cell.Job]
+
+	feederDone chan struct{}
+	err        error // why the feeder stopped early; deliverable's fedAll publishes it
+
+	// Set by the consumer when it leaves, and by a task that ends a Pipe. They order nothing
+	// but what is said at entered.
+	leaving, failed atomic.Bool
+
+	_ [rt.CacheLine]byte // workers read the above for every task
+
+	// Counts the tasks that the feeder is about to submit, before it looks at the context. The
+	// consumer cancels that and then reads this, so it waits for every task that can start.
+	entered atomic.Uint64
+
+	deliverable progress // results that have a slot in the window
+	consumed    progress // results that have been read, which gives their slots back
+	share       share
+
+	mu     sync.Mutex // for the style asFinished; never held across a call
+	queued members
 }
 
-// stream is one run of Map. A feeder goroutine reads the input, so that a
-// finished result never waits for the next input to arrive.
-type stream[T, R any] struct {
-	origin origin[T, R]
-	ctx    context.Context
-	whole  Job[T, R] // gives every handler its context, so that the other jobs can be used again
-
-	// Stored by the feeder once a job is admitted, unless it is the slot's last job again.
-	window []atomic.Pointer[Job[T, R]]
-
-	over chan struct{} // closed when the feeder has returned
-	err  error         // why it stopped early; read after over
-
-	_ [cacheLine]byte // workers read origin for every task
-	// Counts of jobs. The feeder's publishes them, and the consumer's gives their slots back.
-	fed      atomic.Uint64
-	consumer bell
-	_        [cacheLine]byte
-	consumed atomic.Uint64
-	feeder   bell
-}
-
-// bell lets one goroutine sleep until another has changed something.
-type bell struct {
-	// Set by the sleeper before its last look, and cleared by the ringer after
-	// its change, so one of them sees the other.
-	asleep atomic.Bool
-	parker rt.Parker
-}
-
-// await reports false if abort is closed before ready holds.
-func (b *bell) await(ready func() bool, abort <-chan struct{}) bool {
-	for !ready() {
-		b.asleep.Store(true)
-		if !ready() && !b.parker.Park(abort) {
-			return false
+// runStream returns the results of a stream. Bind gives the task for an input and its job.
+func runStream[V, In, T, R any](
+	ctx context.Context, x *Executor[T, R], style streamStyle, inputs iter.Seq2[In, error], bind func(In, *cell.Job) T, reuses bool,
+) iter.Seq2[V, error] {
+	return func(yield func(V, error) bool) {
+		var none V
+		switch {
+		case ctx == nil:
+			yield(none, cell.ErrNilContext)
+		case inputs == nil:
+			yield(none, ErrNilFunc)
+		default:
+			s := &stream[V, T, R]{x: x, style: style, reuses: reuses && style != asFinished}
+			s.init(ctx)
+			rt.Go(func() { feed(s, inputs, bind) })
+			complete := false
+			defer func() { s.finish(complete) }()
+			complete = s.consume(yield)
 		}
 	}
-	return true
 }
 
-func (b *bell) ring() {
-	if b.asleep.Load() && b.asleep.Swap(false) {
-		b.parker.Unpark()
+// withoutErrors returns nil for a nil input.
+func withoutErrors[In any](inputs iter.Seq[In]) iter.Seq2[In, error] {
+	if inputs == nil {
+		return nil
 	}
+	return func(yield func(In, error) bool) { inputs(func(in In) bool { return yield(in, nil) }) }
 }
+
+func itself[T any](task T, _ *cell.Job) T { return task }
 
 // Map runs the tasks and yields their results in input order.
-func (x *Executor[T, R]) Map(parent context.Context, tasks iter.Seq[T]) iter.Seq2[R, error] {
-	return func(yield func(R, error) bool) {
-		var err error
-		switch {
-		case parent == nil:
-			err = cell.ErrNilContext
-		case tasks == nil:
-			err = ErrNilFunc
-		default:
-			x.stream(parent, tasks, yield)
-			return
-		}
-		var none R
-		yield(none, err)
-	}
+func (x *Executor[T, R]) Map(ctx context.Context, tasks iter.Seq[T]) iter.Seq2[R, error] {
+	return runStream[R](ctx, x, inOrder, withoutErrors(tasks), itself[T], true)
 }
 
-func (x *Executor[T, R]) stream(parent context.Context, tasks iter.Seq[T], yield func(R, error) bool) {
-	ctx, cancel := context.WithCancelCause(parent)
-	s := &stream[T, R]{
-		origin: x.own(origin[T, R]{}),
-		ctx:    ctx,
-		window: make([]atomic.Pointer[Job[T, R]], x.config.Load().window(x.kind)),
-		over:   make(chan struct{}),
-	}
-	s.origin.context = s.whole.init(ctx, &s.origin, *new(T)).context()
-	s.feeder.parker, s.consumer.parker = rt.NewParker(), rt.NewParker()
-	unwatch := context.AfterFunc(ctx, func() { s.each((*Job[T, R]).expire) })
-	rt.Go(func() { s.feed(tasks) })
-
-	finished := false
-	defer func() {
-		if finished {
-			unwatch()
-		}
-		cancel(executor.ErrCanceled)
-		rt.Await(s.over, nil)
-		s.each(func(job *Job[T, R]) { job.State().Wait(nil) })
-		s.whole.refuse(executor.ErrCanceled)
-	}()
-	finished = s.consume(yield)
+// MapUnordered runs the tasks and yields their results as they finish.
+func (x *Executor[T, R]) MapUnordered(ctx context.Context, tasks iter.Seq[T]) iter.Seq2[R, error] {
+	return runStream[R](ctx, x, asFinished, withoutErrors(tasks), itself[T], true)
 }
 
-func (s *stream[T, R]) slot(i uint64) *atomic.Pointer[Job[T, R]] {
+// Pipe is Map, but ends with the first error, whether the input's or a task's.
+func (x *Executor[T, R]) Pipe(ctx context.Context, tasks iter.Seq2[T, error]) iter.Seq2[R, error] {
+	return runStream[R](ctx, x, untilFailure, tasks, itself[T], true)
+}
+
+func (s *stream[V, T, R]) init(ctx context.Context) {
+	x := s.x
+	_, workers, capacity := x.config.Load().sizes(x.parts.Kind)
+	s.window = make([]atomic.Pointer[cell.Job], window(workers, capacity))
+	s.feederDone = make(chan struct{})
+	s.deliverable.parker, s.consumed.parker, s.share.finished.parker = rt.NewParker(), rt.NewParker(), rt.NewParker()
+	x.streams.join(&s.share)
+	s.open(ctx, &x.home, &x.sched, cell.Streamed, s)
+	s.done = s.scope.Done()
+	s.handlers.Origin, s.handlers.Parent = &x.origins[cell.Submitted], s.scope
+	s.handlers.Start()
+}
+
+func (s *stream[V, T, R]) slot(i uint64) *atomic.Pointer[cell.Job] {
 	return &s.window[i&uint64(len(s.window)-1)]
 }
 
-func (s *stream[T, R]) each(do func(*Job[T, R])) {
-	for i, end := s.consumed.Load(), s.fed.Load(); i < end; i++ {
-		do(s.slot(i).Load())
+// ContextJob implements cell.SharedContext.
+func (s *stream[V, T, R]) ContextJob() *cell.Job { return &s.handlers }
+
+// Ended implements cell.Batch.
+func (s *stream[V, T, R]) Ended(job *cell.Job) {
+	if job == &s.whole {
+		return
+	}
+	switch s.style {
+	case asFinished:
+		s.mu.Lock()
+		n := s.deliverable.count.Load()
+		s.slot(n).Store(job)
+		s.deliverable.count.Store(n + 1)
+		s.mu.Unlock()
+		s.deliverable.wake(n + 1)
+	case untilFailure:
+		if job.Phase() > cell.Succeeded {
+			s.failed.Store(true)
+		}
+	case inOrder:
+	}
+	s.countFinished()
+}
+
+func (s *stream[V, T, R]) countFinished() {
+	finished := s.share.finished.increment()
+	if s.leaving.Load() && finished == s.entered.Load() {
+		s.close()
 	}
 }
 
-func (s *stream[T, R]) feed(tasks iter.Seq[T]) {
-	defer s.consumer.ring()
-	defer close(s.over)
-	x := s.origin.x
-	var slab slab[T, R]
+// Expire implements cell.Expirer.
+func (s *stream[V, T, R]) Expire() {
+	s.mu.Lock()
+	jobs := s.queued.takeAll()
+	s.mu.Unlock()
+	if s.style != asFinished {
+		for i, end := s.consumed.count.Load(), s.deliverable.count.Load()&^fedAll; i < end; i++ {
+			jobs = append(jobs, s.slot(i).Load())
+		}
+	}
+	expireAll(jobs)
+}
+
+// feed is the feeder's goroutine.
+func feed[V, In, T, R any](s *stream[V, T, R], inputs iter.Seq2[In, error], bind func(In, *cell.Job) T) {
 	var next, limit uint64
-	guard(func() {
-		for task := range tasks {
-			if next == limit {
-				if limit = s.awaitSlots(next); s.err != nil {
-					return
-				}
+	var err error
+	defer func() { // the input may call runtime.Goexit
+		if s.style == asFinished {
+			s.share.finished.await(s.entered.Load(), s.done)
+		}
+		s.err = err
+		close(s.feederDone)
+		s.deliverable.wake(s.deliverable.count.Or(fedAll) | fedAll)
+	}()
+	guard.Call(func() {
+		for in, inputErr := range inputs {
+			err = inputErr
+			if err == nil && next == limit {
+				limit, err = s.awaitSlots(next)
 			}
-			slot := s.slot(next)
-			job := slot.Load()
-			fresh := job == nil || !job.reuse(task)
-			if fresh {
-				job = slab.newJob(s.ctx, &s.origin, task, int(min(next+1, limit-next)))
-			}
-			if x.isNil(task) {
-				job.refuse(executor.ErrNilTask)
-			} else if s.err = x.submit(job, Waiting); s.err != nil {
+			if err != nil || s.failed.Load() {
 				return
 			}
-			if fresh {
-				slot.Store(job)
-			}
+			job := s.jobFor(next)
 			next++
-			s.fed.Store(next)
-			s.consumer.ring()
-			if s.ctx.Err() != nil { // the watcher may have been and gone
-				job.expire()
-				s.err = ended(s.ctx)
+			err = s.submit(job, bind(in, job), next)
+			if err != nil {
 				return
 			}
 		}
+		if s.scope.Err() != nil { // an input that watches the context may have returned early
+			err = canceledBy(s.scope)
+		}
 	}, func(failure error) {
-		s.err = failure
-		x.log(s.ctx, "the input of Map failed", failure) // the consumer may have left
+		err = failure
+		s.x.log(s.scope, "the input of a stream failed", failure) // the consumer may have left
 	})
 }
 
-// awaitSlots returns how far the feeder may go. If the watcher could still take
-// one of those slots' jobs for unfinished, the context has ended by the last look.
-func (s *stream[T, R]) awaitSlots(next uint64) (limit uint64) {
-	s.feeder.await(func() bool {
-		limit = s.consumed.Load() + uint64(len(s.window))
-		return limit > next
-	}, s.ctx.Done())
-	if s.ctx.Err() != nil {
-		s.err = ended(s.ctx)
+// awaitSlots returns how far the feeder may go, once that is beyond next. If Expire could still
+// take the job in one of those slots for unfinished, the context has ended by the last look.
+func (s *stream[V, T, R]) awaitSlots(next uint64) (limit uint64, err error) {
+	size := uint64(len(s.window))
+	if next >= size {
+		s.consumed.await(next-size+1, s.done)
 	}
-	return limit
+	limit = s.consumed.count.Load() + size
+	allowed := s.share.allowed // only this goroutine writes it
+	for allowed == next && s.scope.Err() == nil {
+		_, workers, capacity := s.x.config.Load().sizes(s.x.parts.Kind)
+		var finished uint64
+		allowed, finished = s.x.streams.allow(&s.share, workers, capacity)
+		if allowed == next {
+			s.share.finished.await(finished, s.done)
+		}
+	}
+	if s.scope.Err() != nil {
+		return next, canceledBy(s.scope)
+	}
+	return min(limit, allowed), nil
 }
 
-func (s *stream[T, R]) giveBack(consumed uint64) {
-	s.consumed.Store(consumed)
-	s.feeder.ring()
+func (s *stream[V, T, R]) jobFor(i uint64) *cell.Job {
+	if s.reuses {
+		job := s.slot(i).Load()
+		if job != nil && job.Reset() {
+			return job
+		}
+	}
+	job := newJob[V](s.x, &s.origin)
+	job.Parent = s.scope
+	return job
 }
 
-// consume reports whether it reached the feeder's last job.
-func (s *stream[T, R]) consume(yield func(R, error) bool) bool {
-	var none R
-	abort := s.ctx.Done()
-	quarter := max(uint64(len(s.window))/4, 1) // waking the feeder for each free slot would cost a switch per task
-	for next, fed := uint64(0), uint64(0); ; {
-		if next == fed {
-			s.giveBack(next)
-			if !s.consumer.await(func() bool { return s.fed.Load() > next || rt.Closed(s.over) }, abort) {
+// submit admits the nth task.
+func (s *stream[V, T, R]) submit(job *cell.Job, task T, n uint64) (err error) {
+	s.entered.Store(n)
+	err = guard.ErrGoexit // unless Spawn and the order function return
+	defer func() {
+		if err != nil {
+			s.countFinished()
+		}
+	}()
+	if s.x.isNil(task) {
+		job.End(cell.Queued, cell.Abort(executor.ErrNilTask))
+		err = nil
+	} else {
+		err = s.x.admitJob(s.scope, job, task, waiting)
+	}
+	if err != nil {
+		return err
+	}
+	if s.style == asFinished {
+		s.mu.Lock()
+		s.queued.add(job, hasLeftQueue)
+		s.mu.Unlock()
+	} else {
+		if s.slot(n-1).Load() != job {
+			s.slot(n - 1).Store(job)
+		}
+		s.deliverable.set(n)
+	}
+	if rt.Closed(s.done) { // Expire may have been and gone
+		job.Expire()
+	}
+	return nil
+}
+
+// consume yields the results, and reports whether it has yielded them all.
+func (s *stream[V, T, R]) consume(yield func(V, error) bool) bool {
+	var none V
+	quarter := max(uint64(len(s.window))/4, 1) // waking the feeder for each free slot would cost a switch for each task
+	for next, known := uint64(0), uint64(0); ; {
+		if next == known {
+			s.consumed.set(next)
+			if !s.deliverable.await(next+1, s.done) {
 				break
 			}
-			if fed = s.fed.Load(); next == fed {
-				if s.err != nil {
-					yield(none, s.err)
-				}
-				return true
+			known = s.deliverable.count.Load() &^ fedAll
+		}
+		if next == known {
+			if s.err == nil && s.style == asFinished && next < s.entered.Load() {
+				break // the feeder gave up its wait for the last tasks
 			}
+			if s.err != nil {
+				yield(none, s.err)
+			}
+			return true
 		}
 		job := s.slot(next).Load()
-		if !job.State().Phase().Final() {
-			s.giveBack(next)
-			job.State().Wait(abort)
+		if !job.Phase().Final() {
+			s.consumed.set(next)
+			job.Wait(s.done)
 		}
-		if rt.Closed(abort) {
+		if rt.Closed(s.done) {
 			break
 		}
-		result, err := job.cell.Result()
-		job.cell.Set(none) // the job outlives its task
-		if next++; next&(quarter-1) == 0 {
-			s.giveBack(next)
+		c := layout.Cell[V](job)
+		result, err := c.Result()
+		c.Value = none // the job outlives its task
+		next++
+		if next&(quarter-1) == 0 {
+			s.consumed.set(next)
 		}
-		if !yield(result, err) {
+		if !yield(result, err) || err != nil && s.style == untilFailure {
 			return false
 		}
 	}
-	yield(none, ended(s.ctx))
+	yield(none, canceledBy(s.scope))
 	return false
+}
+
+// finish cancels what is left of a stream, and waits for its handlers and, for a moment, its input.
+func (s *stream[V, T, R]) finish(complete bool) {
+	if !complete {
+		s.scope.Cancel(executor.ErrCanceled)
+		s.Expire()
+	}
+	s.leaving.Store(true)
+	if s.share.finished.count.Load() == s.entered.Load() {
+		s.close()
+	}
+	s.whole.Wait(nil)
+	s.handlers.End(cell.Running, s.handlers.Returned(nil))
+	s.x.streams.leave(&s.share)
+	awaitFor(s.feederDone, inputGrace)
 }

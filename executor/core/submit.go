@@ -6,7 +6,10 @@ import (
 	"reflect"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/layout"
+	"github.com/poolgen/poolgen/internal/taskctx"
 )
 
 func (x *Executor[T, R]) isNil(task T) bool { return x.parts.IsNil != nil && x.parts.IsNil(task) }
@@ -20,47 +23,6 @@ func (x *Executor[T, R]) check(ctx context.Context, task T) error {
 		return executor.ErrNilTask
 	}
 	return nil
-}
-
-// Execute is the locked path of a submit that has neither context nor future.
-func (x *Executor[T, R]) Execute(task T, mode Mode) error {
-	return x.admit(context.Background(), Entry[T, R]{Task: task}, mode, anyRoom)
-}
-
-// ExecuteContext submits a task whose handler gets ctx's values.
-func (x *Executor[T, R]) ExecuteContext(ctx context.Context, task T) error {
-	if err := x.check(ctx, task); err != nil {
-		return err
-	}
-	var err error
-	if carrier := x.sharedCarrier(ctx); x.lockFree == nil || !x.lockFree.Offer(task, carrier) {
-		err = x.admit(ctx, Entry[T, R]{task, carrier}, ByPolicy, anyRoom)
-	}
-	if err != nil || !x.running() { // no worker may be left to forget it
-		x.forgetCarrier()
-	}
-	return err
-}
-
-// ExecuteAll submits tasks in order, waiting for room, and returns how many were taken.
-func (x *Executor[T, R]) ExecuteAll(ctx context.Context, tasks []T) (n int, err error) {
-	if err := x.checkAll(ctx, tasks); err != nil {
-		return 0, err
-	}
-	carrier := x.carrier(ctx)
-	for n < len(tasks) {
-		if x.lockFree != nil {
-			if taken := x.lockFree.OfferAll(tasks[n:], carrier); taken > 0 {
-				n += taken
-				continue
-			}
-		}
-		if err := x.admit(ctx, Entry[T, R]{tasks[n], carrier}, Waiting, anyRoom); err != nil {
-			return n, err
-		}
-		n++
-	}
-	return n, nil
 }
 
 func (x *Executor[T, R]) checkAll(ctx context.Context, tasks []T) error {
@@ -77,57 +39,151 @@ func (x *Executor[T, R]) checkAll(ctx context.Context, tasks []T) error {
 	return nil
 }
 
-// carrier returns a job that only brings ctx's values to a handler, or nil if there are none.
-func (x *Executor[T, R]) carrier(ctx context.Context) *Job[T, R] {
-	if ctx == context.Background() || ctx == context.TODO() {
+// Execute submits a task that has neither context nor future, and is not nil.
+func (x *Executor[T, R]) Execute(task T, mode Mode) error {
+	return x.admit(context.Background(), &queue.Entry[T]{Task: task}, mode)
+}
+
+// ExecuteContext submits a task whose handler gets ctx's values.
+func (x *Executor[T, R]) ExecuteContext(ctx context.Context, task T) error {
+	err := x.check(ctx, task)
+	if err != nil {
+		return err
+	}
+	values := x.sharedValues(ctx)
+	err = x.admit(ctx, &queue.Entry[T]{Task: task, Job: values}, ByPolicy)
+	if err != nil {
+		x.forgetValues(values)
+	}
+	return err
+}
+
+// ExecuteAll submits tasks in order, waiting for room, and returns how many were taken.
+func (x *Executor[T, R]) ExecuteAll(ctx context.Context, tasks []T) (n int, err error) {
+	err = x.checkAll(ctx, tasks)
+	if err != nil {
+		return 0, err
+	}
+	values := x.newValues(cell.ValuesOf(ctx))
+	for n < len(tasks) {
+		taken := 0
+		if x.leaser != nil && !x.Timed() {
+			taken = x.leaser.OfferAll(tasks[n:], values)
+		}
+		if taken == 0 {
+			taken, err = 1, x.admit(ctx, &queue.Entry[T]{Task: tasks[n], Job: values}, waiting)
+		}
+		if err != nil {
+			return n, err
+		}
+		n += taken
+	}
+	return n, nil
+}
+
+// newValues returns a job that brings a context's values to any number of handlers, or nil for a nil context.
+func (x *Executor[T, R]) newValues(ctx context.Context) *cell.Job {
+	if ctx == nil {
 		return nil
 	}
-	return new(Job[T, R]).init(ctx, &x.forValues, *new(T))
+	return &cell.Job{Origin: &x.origins[cell.Values], Parent: ctx}
 }
 
-// sharedCarrier spares a run of calls with one context an allocation each.
-func (x *Executor[T, R]) sharedCarrier(ctx context.Context) *Job[T, R] {
-	if last := x.lastCarrier.Load(); last != nil && last.parent == ctx {
+// sharedValues spares a run of calls with one context an allocation each. Whoever
+// has done with the task must call forgetValues, or the pool would keep the context.
+func (x *Executor[T, R]) sharedValues(ctx context.Context) *cell.Job {
+	ctx = cell.ValuesOf(ctx)
+	last := x.lastValues.Load()
+	if last != nil && last.Parent == ctx {
 		return last
 	}
-	carrier := x.carrier(ctx)
-	if carrier != nil && reflect.TypeOf(ctx).Kind() == reflect.Pointer { // comparing any other could panic
-		x.lastCarrier.Store(carrier)
+	values := x.newValues(ctx)
+	if values != nil && reflect.TypeOf(ctx).Kind() == reflect.Pointer { // comparing any other could panic
+		x.lastValues.Store(values)
 	}
-	return carrier
+	return values
 }
 
-// forgetCarrier is called by each worker that goes idle, so that an idle pool keeps no submitter's context.
-func (x *Executor[T, R]) forgetCarrier() {
-	if x.lastCarrier.Load() != nil {
-		x.lastCarrier.Store(nil)
+func (x *Executor[T, R]) forgetValues(values *cell.Job) {
+	if values != nil && x.lastValues.Load() == values {
+		x.lastValues.CompareAndSwap(values, nil)
 	}
 }
 
 // Submit submits a task that ctx governs, and returns its future.
 func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R], error) {
-	if err := x.check(ctx, task); err != nil {
+	err := x.check(ctx, task)
+	if err != nil {
 		return nil, err
 	}
-	job := x.newJob(ctx, &x.forSubmit, task)
-	if err := x.submit(job, ByPolicy); err != nil {
+	job := newJob[R](x, &x.origins[cell.Submitted])
+	future := layout.Future[R](job)
+	err = x.submit(ctx, job, task)
+	if err != nil {
 		return nil, err
 	}
-	x.note(job)
-	return job.future(), nil
+	return future, nil
 }
 
-// submit admits a tracked job whose parent has not ended.
-func (x *Executor[T, R]) submit(job *Job[T, R], mode Mode) error {
-	if job.parent.Err() != nil {
-		return canceledBy(job.parent)
+// submit admits a new job of the kind Submitted.
+func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) error {
+	job.Adopt(ctx)
+	err := x.admitJob(ctx, job, task, ByPolicy)
+	if err != nil {
+		job.ReleaseParent()
+		return err
 	}
-	if x.lockFree != nil && (x.lockFree.Offer(job.task, job) || x.mail(job)) {
+	x.sched.Watch(job)
+	return nil
+}
+
+// admitJob admits a tracked job, unless ctx has ended. Ctx must end when the job's parent does.
+func (x *Executor[T, R]) admitJob(ctx context.Context, job *cell.Job, task T, mode Mode) error {
+	if ctx.Err() != nil {
+		return canceledBy(ctx)
+	}
+	err := x.admit(ctx, &queue.Entry[T]{Task: task, Job: job}, mode)
+	if err != nil && mode == waiting && ctx.Err() != nil { // a batch is canceled, not refused
+		return canceledBy(ctx)
+	}
+	return err
+}
+
+func canceledBy(ctx context.Context) error { return taskctx.Because(executor.ErrCanceled, ctx) }
+
+// Do runs a task within the pool's limits, and returns its result.
+func (x *Executor[T, R]) Do(ctx context.Context, task T) (none R, err error) {
+	err = x.check(ctx, task)
+	if err != nil {
+		return none, err
+	}
+	job := newJob[R](x, &x.origins[cell.Called])
+	err = x.call(ctx, job, task)
+	if err != nil {
+		return none, err
+	}
+	return layout.Cell[R](job).Result()
+}
+
+// call runs a new job of the kind Called. If it returns nil, the job has ended.
+func (x *Executor[T, R]) call(ctx context.Context, job *cell.Job, task T) error {
+	if ctx.Err() != nil {
+		return canceledBy(ctx)
+	}
+	job.Parent = x.home.CallerOf(ctx)
+	e := queue.Entry[T]{Task: task, Job: job}
+	x.prepare(&e)
+	x.sched.Lock()
+	place := x.sched.Borrow()
+	if place != nil {
+		x.sched.Counts.Accepted++
+		x.runBorrowed(place.Body.(*Worker[T, R]), &e)
 		return nil
 	}
-	err := x.admit(job.parent, Entry[T, R]{job.task, job}, mode, anyRoom)
-	if err != nil && mode == Waiting && job.parent.Err() != nil { // a batch is canceled, not refused
-		return canceledBy(job.parent)
+	err := x.admitLocked(ctx, &e, ByPolicy)
+	if err == nil && !job.Phase().Final() && !job.Wait(ctx.Done()) {
+		job.Expire()
+		job.Wait(nil) // a handler that has started may be using the caller's memory
 	}
 	return err
 }

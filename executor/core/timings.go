@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/sched"
 )
 
 var bucketBounds = [...]time.Duration{
@@ -29,7 +30,7 @@ type histogram struct {
 	millis, nanos atomic.Uint64
 }
 
-func (h *histogram) add(span Instant) {
+func (h *histogram) add(span sched.Instant) {
 	d := time.Duration(max(span, 0))
 	bucket, _ := slices.BinarySearch(bucketBounds[:], d)
 	h.counts[bucket].Add(1)

@@ -7,6 +7,10 @@ import (
 	"time"
 )
 
+// CacheLine is the distance that keeps two fields from slowing each other's cores.
+// It is two lines of 64 bytes, because processors fetch them in pairs.
+const CacheLine = 128
+
 // Go starts a goroutine.
 func Go(f func()) { go f() }
 
@@ -14,6 +18,7 @@ func Go(f func()) { go f() }
 func Yield() { runtime.Gosched() }
 
 // Multicore reports whether another goroutine can make progress during a Spin.
+// GOMAXPROCS can change while a program runs, so ask each time.
 func Multicore() bool { return runtime.GOMAXPROCS(0) > 1 }
 
 // Spin burns about n cycles without touching memory. It counts instead of
@@ -24,6 +29,11 @@ func Spin(n int) {
 	for range n {
 	}
 }
+
+// Backoff leaves a contended word to the goroutine that has just won it, for about a
+// microsecond. That is faster for both than passing its cache line back and forth,
+// which takes up to 0.2 µs each way.
+func Backoff() { Spin(4000) }
 
 // Await blocks until one of two channels is closed, and reports whether event
 // is. Abort may be nil.
@@ -37,6 +47,15 @@ func Await(event, abort <-chan struct{}) bool {
 		return true
 	case <-abort:
 		return Closed(event)
+	}
+}
+
+// AwaitAny blocks until one of three channels is closed. Any may be nil.
+func AwaitAny(a, b, c <-chan struct{}) {
+	select {
+	case <-a:
+	case <-b:
+	case <-c:
 	}
 }
 
@@ -54,11 +73,11 @@ func Closed(event <-chan struct{}) bool {
 type Parker struct{ permit chan struct{} }
 
 // NewParker returns a Parker with no permit.
-func NewParker() Parker { return Parker{make(chan struct{}, 1)} }
+func NewParker() *Parker { return &Parker{make(chan struct{}, 1)} }
 
 // Park waits for the permit and takes it, or reports false once abort, which
 // may be nil, is closed.
-func (p Parker) Park(abort <-chan struct{}) bool {
+func (p *Parker) Park(abort <-chan struct{}) bool {
 	if abort == nil {
 		<-p.permit
 		return true
@@ -72,7 +91,7 @@ func (p Parker) Park(abort <-chan struct{}) bool {
 }
 
 // Unpark gives the permit. It never blocks.
-func (p Parker) Unpark() {
+func (p *Parker) Unpark() {
 	select {
 	case p.permit <- struct{}{}:
 	default:
@@ -94,6 +113,10 @@ func (e Epoch) Read() (wall time.Time, elapsed time.Duration) {
 	now := time.Now()
 	return now.Round(0), now.Sub(e.origin)
 }
+
+// WallCanStep reports whether the wall clock is a clock of its own. Inside testing/synctest a
+// time has no monotonic reading, so both clocks are the same one.
+func (e Epoch) WallCanStep() bool { return e.origin != e.origin.Round(0) }
 
 // Alarm calls a function on a new goroutine after a delay.
 type Alarm = *time.Timer

@@ -33,7 +33,10 @@ func overlay(t *testing.T) string {
 	root, err := filepath.Abs("../../..")
 	require.NoError(t, err)
 	replace := map[string]string{}
-	for _, dir := range []string{"internal/ctl", "internal/cell", "executor", "executor/core", "internal/verify/variants"} {
+	for _, dir := range []string{
+		"internal/ctl", "internal/taskctx", "internal/cell", "internal/ctxwatch", "internal/sched", "executor", "executor/queue/ring",
+		"executor/queue/timers", "executor/core", "internal/verify/variants",
+	} {
 		paths, err := filepath.Glob(filepath.Join(root, dir, "*.go"))
 		require.NoError(t, err)
 		copies := t.TempDir()
@@ -44,7 +47,7 @@ func overlay(t *testing.T) string {
 			require.NoError(t, os.WriteFile(replace[path], []byte(swap.Replace(string(source))), 0o600))
 		}
 	}
-	replace[filepath.Join(root, "executor/core/sizes.go")] = filepath.Join(root, "internal/verify/explore/testdata/sizes.go")
+	replace[filepath.Join(root, "internal/sizes/sizes.go")] = filepath.Join(root, "internal/verify/explore/testdata/sizes.go")
 	// The ready-made pools are left out, as they are not built on the shims.
 	replace[filepath.Join(root, "internal/verify/variants/ready_made.go")] = ""
 

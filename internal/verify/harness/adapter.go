@@ -136,7 +136,21 @@ type future[R any] struct{ *executor.Future[R] }
 
 func (f future[R]) Get(ctx context.Context) (int, error) { return number(f.Future.Get(ctx)) }
 
-func (a *adapter[T, R, C]) Submit(ctx context.Context, task *Task) (Future, error) {
+func (f future[R]) Join(ctx context.Context) (int, error) { return number(f.Future.Join(ctx)) }
+
+func (f future[R]) OnDone(callback func(int, error)) {
+	if callback == nil {
+		f.Future.OnDone(nil)
+		return
+	}
+	f.Future.OnDone(func(result R, err error) { callback(number(result, err)) })
+}
+
+func (a *adapter[T, R, C]) Do(ctx context.Context, task *Task) (int, error) {
+	return number(a.pool.Do(ctx, a.wrap(task)))
+}
+
+func (a *adapter[T, R, C]) Submit(ctx context.Context, task *Task) (TaskFuture, error) {
 	f, err := a.pool.Submit(ctx, a.wrap(task))
 	if f == nil {
 		return nil, err
@@ -153,14 +167,35 @@ func (a *adapter[T, R, C]) InvokeAny(ctx context.Context, tasks []*Task) (int, e
 	return number(a.pool.InvokeAny(ctx, convert(tasks, a.wrap)))
 }
 
-func (a *adapter[T, R, C]) Map(ctx context.Context, tasks iter.Seq[*Task]) iter.Seq2[int, error] {
-	var wrapped iter.Seq[T]
-	if tasks != nil {
-		wrapped = func(yield func(T) bool) { tasks(func(task *Task) bool { return yield(a.wrap(task)) }) }
+// wrapAll leaves a nil input nil, so that the pool sees it.
+func (a *adapter[T, R, C]) wrapAll(tasks iter.Seq[*Task]) iter.Seq[T] {
+	if tasks == nil {
+		return nil
 	}
+	return func(yield func(T) bool) { tasks(func(task *Task) bool { return yield(a.wrap(task)) }) }
+}
+
+func numbers[R any](results iter.Seq2[R, error]) iter.Seq2[int, error] {
 	return func(yield func(int, error) bool) {
-		a.pool.Map(ctx, wrapped)(func(result R, err error) bool { return yield(number(result, err)) })
+		results(func(result R, err error) bool { return yield(number(result, err)) })
 	}
+}
+
+func (a *adapter[T, R, C]) Map(ctx context.Context, tasks iter.Seq[*Task]) iter.Seq2[int, error] {
+	return numbers(a.pool.Map(ctx, a.wrapAll(tasks)))
+}
+
+func (a *adapter[T, R, C]) MapUnordered(ctx context.Context, tasks iter.Seq[*Task]) iter.Seq2[int, error] {
+	return numbers(a.pool.MapUnordered(ctx, a.wrapAll(tasks)))
+}
+
+func (a *adapter[T, R, C]) Pipe(ctx context.Context, tasks iter.Seq2[*Task, error]) iter.Seq2[int, error] {
+	if tasks == nil {
+		return numbers(a.pool.Pipe(ctx, nil))
+	}
+	return numbers(a.pool.Pipe(ctx, func(yield func(T, error) bool) {
+		tasks(func(task *Task, err error) bool { return yield(a.wrap(task), err) })
+	}))
 }
 
 type group[T any] struct {
@@ -173,6 +208,10 @@ func (g group[T]) TryGo(task *Task) error { return g.Group.TryGo(g.wrap(task)) }
 
 func (a *adapter[T, R, C]) Group(ctx context.Context) Group {
 	return group[T]{a.pool.Group(ctx), a.wrap}
+}
+
+func (a *adapter[T, R, C]) Fork(ctx context.Context) Group {
+	return group[T]{a.pool.Fork(ctx), a.wrap}
 }
 
 type scheduler[T, R any] interface {

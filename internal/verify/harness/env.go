@@ -25,6 +25,7 @@ const (
 
 var (
 	background = context.Background()
+	nilContext context.Context
 	errTask    = errors.New("the task failed")
 	errSpawn   = errors.New("no more workers")
 )
@@ -288,7 +289,10 @@ func (e *env) block(n int) []*blocker {
 	return blockers
 }
 
-func (e *env) submit(task *Task) Future {
+func (e *env) submit(task *Task) Future { return e.submitted(task) }
+
+// submitted is submit for a row that needs the methods that a timer lacks.
+func (e *env) submitted(task *Task) TaskFuture {
 	future, err := e.Submit(background, task)
 	e.NoError(err)
 	synctest.Wait()

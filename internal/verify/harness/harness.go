@@ -34,6 +34,7 @@ func Run(t *testing.T, v Variant) (outcomes []Outcome) {
 		configRows, admissionRows, rejectionRows, blockRows, lifecycleRows, drainRows, sizingRows, hookRows,
 		futureRows, contextRows, batchRows, mapRows, groupRows, priorityRows, scheduleRows, timerRows, statsRows,
 		subtaskRows, causeRows, streamRows, callerRunsRows, fairnessRows,
+		doRows, joinRows, forkRows, limitRows, pipeRows, completionRows, pauseRows,
 	) {
 		t.Run(r.id, func(t *testing.T) {
 			outcome := Outcome{ID: r.id}

@@ -142,8 +142,8 @@ var causeRows = []row{
 	// A context that ends because its handler returned says so, and so does one derived from it.
 	{"CAUSE-4", func(e *env) {
 		for _, way := range Ways {
-			if way.Name == "Map" {
-				continue // The tasks of a stream share a context, which ends with the loop.
+			if slices.Contains([]string{"Map", "MapUnordered", "Pipe", "Do"}, way.Name) {
+				continue // A stream's context ends with the loop, and that of Do with its caller's.
 			}
 			for _, how := range derivations {
 				var kept context.Context

@@ -44,10 +44,15 @@ func leaveLoop(results iter.Seq2[int, error], exit func()) <-chan struct{} {
 }
 
 // flood starts an endless Map of tasks that run until it ends, and returns what ends it.
-func (e *env) flood() (stop func()) {
+func (e *env) flood() (stop func()) { return e.floodBy(e.Map) }
+
+// stream is a call like Map.
+type stream = func(context.Context, iter.Seq[*Task]) iter.Seq2[int, error]
+
+func (e *env) floodBy(start stream) (stop func()) {
 	ctx, cancel := context.WithCancel(e.t.Context())
 	task := e.task(func(ctx context.Context) error { <-ctx.Done(); return nil })
-	results := e.Map(ctx, endless(new(atomic.Int64), func() *Task { return task }))
+	results := start(ctx, endless(new(atomic.Int64), func() *Task { return task }))
 	ended := async(func() error { return errors.Join(errorsOf(results)...) })
 	return func() {
 		cancel()

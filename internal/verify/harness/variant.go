@@ -63,6 +63,8 @@ type Lifecycle interface {
 	Close() error
 	WaitIdle(context.Context) error
 	Prestart(int) int
+	Pause()
+	Resume()
 	State() executor.State
 }
 
@@ -85,7 +87,11 @@ type Generated[T, R, C any] interface {
 	InvokeAll(context.Context, []T) ([]*executor.Future[R], error)
 	InvokeAny(context.Context, []T) (R, error)
 	Map(context.Context, iter.Seq[T]) iter.Seq2[R, error]
+	MapUnordered(context.Context, iter.Seq[T]) iter.Seq2[R, error]
+	Pipe(context.Context, iter.Seq2[T, error]) iter.Seq2[R, error]
+	Do(context.Context, T) (R, error)
 	Group(context.Context) *executor.Group[T]
+	Fork(context.Context) *executor.Group[T]
 	Reconfigure(func(*C)) error
 	Config() C
 }
@@ -94,11 +100,15 @@ type Generated[T, R, C any] interface {
 type Pool interface {
 	Lifecycle
 	Submitter[*Task]
-	Submit(context.Context, *Task) (Future, error)
+	Submit(context.Context, *Task) (TaskFuture, error)
 	InvokeAll(context.Context, []*Task) ([]Future, error)
 	InvokeAny(context.Context, []*Task) (int, error)
 	Map(context.Context, iter.Seq[*Task]) iter.Seq2[int, error]
+	MapUnordered(context.Context, iter.Seq[*Task]) iter.Seq2[int, error]
+	Pipe(context.Context, iter.Seq2[*Task, error]) iter.Seq2[int, error]
+	Do(context.Context, *Task) (int, error)
 	Group(context.Context) Group
+	Fork(context.Context) Group
 	Reconfigure(func(*Config)) error
 	Config() Config
 
@@ -110,12 +120,20 @@ type Pool interface {
 	ScheduleOn(executor.Schedule, *Task) (Timer, error)
 }
 
-// Future is an [executor.Future] of any result type.
+// Future is what an [executor.Future] and an [executor.Timer] of any result type have in common.
 type Future interface {
 	Get(context.Context) (int, error)
 	Done() <-chan struct{}
 	Cancel() bool
 	Stop() bool
+}
+
+// TaskFuture is an [executor.Future] of any result type.
+type TaskFuture interface {
+	Future
+	Started() bool
+	Join(context.Context) (int, error)
+	OnDone(func(int, error))
 }
 
 // Timer is an [executor.Timer] of any result type.
@@ -129,6 +147,7 @@ type Timer interface {
 type Group interface {
 	Go(*Task) error
 	TryGo(*Task) error
+	SetLimit(int)
 	Wait() error
 }
 

@@ -13,7 +13,8 @@ type Way struct {
 	Run func(context.Context, Pool, *Task) error
 }
 
-// Ways is every way in that passes the submitter's cancellation on to the task.
+// Ways is every way in that passes the submitter's cancellation on to the task, and
+// waits its turn. Fork does not wait its turn, so it is not among them.
 var Ways = []Way{
 	{"Submit", func(ctx context.Context, p Pool, task *Task) error {
 		future, err := p.Submit(ctx, task)
@@ -36,6 +37,16 @@ var Ways = []Way{
 	{"Group", func(ctx context.Context, p Pool, task *Task) error {
 		g := p.Group(ctx)
 		return errors.Join(g.Go(task), g.Wait())
+	}},
+	{"Do", func(ctx context.Context, p Pool, task *Task) error {
+		_, err := p.Do(ctx, task)
+		return err
+	}},
+	{"MapUnordered", func(ctx context.Context, p Pool, task *Task) error {
+		return errors.Join(errorsOf(p.MapUnordered(ctx, slices.Values([]*Task{task})))...)
+	}},
+	{"Pipe", func(ctx context.Context, p Pool, task *Task) error {
+		return errors.Join(errorsOf(p.Pipe(ctx, withoutErrors(slices.Values([]*Task{task}))))...)
 	}},
 }
 

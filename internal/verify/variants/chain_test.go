@@ -50,7 +50,12 @@ func byCall(ctx context.Context, p chainPool, next pools.Task) error {
 func byGroup(ctx context.Context, p chainPool, next pools.Task) error {
 	g := p.Group(ctx)
 	err := g.Go(next)
-	go func() { _ = g.Wait() }() // A task that fails to run shows as a chain that stops.
+	waiting := make(chan struct{})
+	go func() {
+		close(waiting)
+		_ = g.Wait() // A task that fails to run shows as a chain that stops.
+	}()
+	<-waiting // The runtime never frees a goroutine's record, so they must not pile up.
 	return err
 }
 

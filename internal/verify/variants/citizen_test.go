@@ -145,18 +145,18 @@ func TestAllocations(t *testing.T) {
 
 // On a 32-bit machine atomics are calls, so the question is asked of a 64-bit build.
 func TestHotPathInlines(t *testing.T) {
-	cmd := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", "../../pools")
+	cmd := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-m", "../../../pools")
 	cmd.Env = append(cmd.Environ(), "GOARCH=amd64")
 	report, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", report)
 	for _, callee := range []string{
-		`core.\(\*Cursors\).Tail`, `core.\(\*Cursors\).Head`, `core.\(\*Cursors\).Claim`, `core.\(\*Cursors\).Advance`,
-		`core.Cursor.Tag`, `core.\(\*pool\).Hooked`, `core.\(\*Worker\[.*\]\).Flush`, `core.\(\*Job\[.*\]\).Tracked`,
-		`\(\*fixedPoolRing\).vacant`, `\(\*fixedPoolRing\).fill`, `\(\*fixedPoolRing\).empty`, `run`,
+		`ring.\(\*Ends\).Tail`, `ring.\(\*Ends\).Head`, `ring.\(\*Ends\).Claim`, `ring.\(\*Ends\).Advance`,
+		`ring.\(\*Segment\[.*\]\).Fill`, `ring.\(\*Segment\[.*\]\).Holds`, `ring.\(\*Segment\[.*\]\).Empty`,
+		`core.\(\*Executor\[.*\]\).Hooked`, `core.\(\*Worker\[.*\]\).Publish`, `run`,
 	} {
 		assert.True(t, regexp.MustCompile(`fixed_pool_gen.go:.* inlining call to `+callee+"\n").Match(report), "%s is no longer inlined", callee)
 	}
-	assert.Regexp(t, `core/run.go:.* inlining call to cell.\(\*State\).Move\n`, string(report), "see inline.go in the core")
+	assert.Regexp(t, `core/worker.go:.* inlining call to cell.\(\*Job\).Phase\n`, string(report), "see inline.go in the core")
 }
 
 func TestMemoryFollowsABacklogThatCancelsHaveThinnedOut(t *testing.T) {

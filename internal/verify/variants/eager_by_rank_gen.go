@@ -9,6 +9,7 @@ import (
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/executor/queue/ordered"
 	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
@@ -92,7 +93,7 @@ func (p *eagerByRank) Execute(task *harness.Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.ByPolicy)
@@ -104,7 +105,7 @@ func (p *eagerByRank) TryExecute(task *harness.Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.NoWait)
@@ -128,6 +129,14 @@ func (p *eagerByRank) Submit(ctx context.Context, task *harness.Task) (*executor
 	return p.x.Submit(ctx, task)
 }
 
+// Do runs a task and returns its result. If a worker's place is free and no task is ahead, the
+// handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
+// the pool's policy. If ctx ends, Do returns early only if the task has not started. The
+// handler's context ends with ctx or at ShutdownNow, and not when Do returns.
+func (p *eagerByRank) Do(ctx context.Context, task *harness.Task) (struct{}, error) {
+	return p.x.Do(ctx, task)
+}
+
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
@@ -144,15 +153,39 @@ func (p *eagerByRank) InvokeAny(ctx context.Context, tasks []*harness.Task) (str
 // Map runs the tasks and yields their results in input order, in bounded memory.
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
-// started, and waits for those tasks and for the input to return.
+// started, waits for those tasks, and gives the input 0.1 s to return.
 func (p *eagerByRank) Map(ctx context.Context, tasks iter.Seq[*harness.Task]) iter.Seq2[struct{}, error] {
 	return p.x.Map(ctx, tasks)
 }
 
+// MapUnordered is Map, but yields the results as the tasks finish.
+func (p *eagerByRank) MapUnordered(ctx context.Context, tasks iter.Seq[*harness.Task]) iter.Seq2[struct{}, error] {
+	return p.x.MapUnordered(ctx, tasks)
+}
+
+// Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
+// it ends with the first error, whether the input's or a task's.
+func (p *eagerByRank) Pipe(ctx context.Context, tasks iter.Seq2[*harness.Task, error]) iter.Seq2[struct{}, error] {
+	return p.x.Pipe(ctx, tasks)
+}
+
 // Group returns a set of tasks in which the first failure cancels the rest.
 func (p *eagerByRank) Group(ctx context.Context) *executor.Group[*harness.Task] {
-	return p.x.Group(ctx)
+	return p.x.Group(ctx, false)
 }
+
+// Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
+// a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
+func (p *eagerByRank) Fork(ctx context.Context) *executor.Group[*harness.Task] {
+	return p.x.Group(ctx, true)
+}
+
+// Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
+// that it has room for, and running tasks go on.
+func (p *eagerByRank) Pause() { p.x.SetPaused(true) }
+
+// Resume ends a pause.
+func (p *eagerByRank) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
 func (p *eagerByRank) Shutdown() { p.x.Shutdown() }
@@ -168,7 +201,7 @@ func (p *eagerByRank) AwaitTermination(ctx context.Context) error { return p.x.A
 func (p *eagerByRank) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
-// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+// unrun tasks and, if a task is still running or any of them is not a series, an error.
 func (p *eagerByRank) Drain(ctx context.Context) ([]*harness.Task, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
@@ -212,14 +245,10 @@ func (p *eagerByRank) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *eagerByRank) Timings() executor.Timings { return p.x.Timings() }
 
-type (
-	eagerByRankEntry  = core.Entry[*harness.Task, struct{}]
-	eagerByRankJob    = core.Job[*harness.Task, struct{}]
-	eagerByRankWorker = core.Worker[*harness.Task, struct{}]
-)
+type eagerByRankWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *eagerByRank) start(config core.Config[*harness.Task]) error {
-	p.queue.init(p)
+	p.initQueue()
 	parts := core.Parts[eagerByRankTask, eagerByRankResult]{Kind: eagerByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
@@ -230,309 +259,51 @@ func (p *eagerByRank) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *eagerByRank) runWorker(w *eagerByRankWorker) {
-	for more := true; more; more = p.getTask(w) {
+	for {
 		if w.Job == nil && !p.x.Hooked() {
-			if result, err := p.handle(p.x.Context(), w.Task); err != nil {
+			w.InUserCode = true
+			result, err := p.handle(p.x.Context(), w.Task)
+			if err != nil {
 				w.End(result, err)
+				return
 			}
-		} else if ctx := w.Begin(); ctx != nil {
-			w.End(p.handle(ctx, w.Task))
+			w.Succeeded()
 		} else {
+			ctx := w.Begin()
+			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {
+				return
+			}
+		}
+		if !p.getTask(w) {
 			return
 		}
+		w.Publish()
+		w.ResetLabels()
 	}
 }
 
-// getTask takes a busy worker's next task from a queue that the pool's lock guards.
-func (p *eagerByRank) getTask(w *eagerByRankWorker) (found bool) {
-	if w.Lock() {
-		var e eagerByRankEntry
-		if e, found = p.queue.Pop(); found {
-			w.Entry = e
-		}
+// offer declines: this queue takes a task only under the pool's lock.
+func (*eagerByRank) offer(*harness.Task) bool { return false }
+
+// getTask declines too, and the core takes the next task under the lock.
+func (*eagerByRank) getTask(*eagerByRankWorker) bool { return false }
+
+type eagerByRankQueue = ordered.Queue[*harness.Task]
+
+func (p *eagerByRank) initQueue() { p.queue.Init(p.search) }
+
+// search returns how many of the sorted tasks are at least as urgent as this one. It goes in
+// strides and then in steps: a binary search compares less, but its branches cannot be guessed.
+func (p *eagerByRank) search(task *harness.Task, sorted []*harness.Task) int {
+	const stride = 8 // about the square root of a node's size
+	i := len(sorted)
+	for i > stride && p.order(task, sorted[i-stride]) < 0 {
+		i -= stride
 	}
-	w.Unlock(found)
-	return found
-}
-
-// Offer declines: every submit takes the lock.
-func (*eagerByRankQueue) Offer(*harness.Task, *eagerByRankJob) bool { return false }
-
-// eagerByRankWidth is how many tasks fit in a node.
-const eagerByRankWidth = core.MinWidth + core.NodeBytes/16
-
-// eagerByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
-// newcomer is compared, before anything moves, so an order function that fails
-// harms no other task. Nodes are not merged: a sparse tree is rebuilt.
-type eagerByRankQueue struct {
-	pool  *eagerByRank
-	size  int
-	root  *eagerByRankNode
-	nodes []*eagerByRankNode // a job's place is its leaf's index, plus one
-	spare []*eagerByRankNode
-}
-
-// eagerByRankNode holds a leaf's tasks or, higher up, the first task under each child.
-type eagerByRankNode struct {
-	parent    *eagerByRankNode
-	links     *[eagerByRankWidth]eagerByRankLink // beside tasks; nil until one has a link
-	from, end int                                // the positions in use; the first can leave without a shift
-	place     int32
-	inner     bool
-	tasks     [eagerByRankWidth]*harness.Task
-}
-
-type eagerByRankLink struct {
-	job   *eagerByRankJob
-	child *eagerByRankNode
-}
-
-func (q *eagerByRankQueue) init(p *eagerByRank) {
-	*q = eagerByRankQueue{pool: p}
-	q.root = q.newNode(false)
-}
-
-func (q *eagerByRankQueue) Len() int { return q.size }
-
-func (q *eagerByRankQueue) newNode(inner bool) (n *eagerByRankNode) {
-	if last := len(q.spare) - 1; last >= 0 {
-		n, q.spare = q.spare[last], q.spare[:last]
-	} else {
-		n = &eagerByRankNode{place: int32(len(q.nodes) + 1)}
-		q.nodes = append(q.nodes, n)
-	}
-	n.parent, n.from, n.end, n.inner = nil, 0, 0, inner
-	return n
-}
-
-func (n *eagerByRankNode) link(i int) eagerByRankLink {
-	if n.links == nil {
-		return eagerByRankLink{}
-	}
-	return n.links[i]
-}
-
-func (n *eagerByRankNode) position(l eagerByRankLink) int {
-	i := n.from
-	for n.links[i] != l {
-		i++
+	for i > 0 && p.order(task, sorted[i-1]) < 0 {
+		i--
 	}
 	return i
-}
-
-func (n *eagerByRankNode) set(i int, task *harness.Task, l eagerByRankLink) {
-	n.tasks[i] = task
-	if n.links == nil {
-		if l == (eagerByRankLink{}) {
-			return
-		}
-		n.links = new([eagerByRankWidth]eagerByRankLink)
-	}
-	if n.links[i] = l; l.child != nil {
-		l.child.parent = n
-	} else if l.job != nil {
-		l.job.State().Place = n.place
-	}
-}
-
-func (n *eagerByRankNode) unset(i int) {
-	var none eagerByRankTask
-	n.set(i, none, eagerByRankLink{})
-}
-
-// shift moves some positions by one, and leaves a copy in the one that they vacate.
-func (n *eagerByRankNode) shift(from, end, by int) {
-	copy(n.tasks[from+by:], n.tasks[from:end])
-	if n.links != nil {
-		copy(n.links[from+by:], n.links[from:end])
-	}
-}
-
-// announce copies a new first task upwards, so that no ancestor keeps one that has left.
-func (n *eagerByRankNode) announce(i int) {
-	for ; i == n.from && n.parent != nil; n = n.parent {
-		i = n.parent.position(eagerByRankLink{child: n})
-		n.parent.tasks[i] = n.tasks[n.from]
-	}
-}
-
-// find returns the position after every task that is at least as urgent.
-func (q *eagerByRankQueue) find(task *harness.Task) (n *eagerByRankNode, i int) {
-	const stride = 8
-	for n = q.root; ; n = n.links[i].child {
-		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
-			i -= stride
-		}
-		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
-			i--
-		}
-		if !n.inner {
-			return n, i
-		}
-		if i > n.from {
-			i--
-		}
-	}
-}
-
-// last returns the leaf with the least urgent task.
-func (q *eagerByRankQueue) last() *eagerByRankNode {
-	n := q.root
-	for n.inner {
-		n = n.links[n.end-1].child
-	}
-	return n
-}
-
-func (q *eagerByRankQueue) add(n *eagerByRankNode, i int, e eagerByRankEntry) {
-	q.size++
-	q.insert(n, i, e.Task, eagerByRankLink{job: e.Job})
-}
-
-func (q *eagerByRankQueue) addLast(e eagerByRankEntry) {
-	n := q.last()
-	q.add(n, n.end, e)
-}
-
-func (q *eagerByRankQueue) insert(n *eagerByRankNode, i int, task *harness.Task, l eagerByRankLink) {
-	if n.end-n.from == eagerByRankWidth {
-		if right := q.split(n); i > eagerByRankWidth/2 {
-			n, i = right, i-eagerByRankWidth/2
-		}
-	}
-	if n.end < eagerByRankWidth {
-		n.shift(i, n.end, +1)
-		n.end++
-	} else {
-		n.shift(n.from, i, -1)
-		n.from, i = n.from-1, i-1
-	}
-	n.set(i, task, l)
-	n.announce(i)
-}
-
-func (q *eagerByRankQueue) split(n *eagerByRankNode) (right *eagerByRankNode) {
-	right = q.newNode(n.inner)
-	for i := eagerByRankWidth / 2; i < eagerByRankWidth; i++ {
-		right.set(i-eagerByRankWidth/2, n.tasks[i], n.link(i))
-		n.unset(i)
-	}
-	n.end, right.end = eagerByRankWidth/2, eagerByRankWidth-eagerByRankWidth/2
-	if n.parent == nil {
-		q.root = q.newNode(true)
-		q.insert(q.root, 0, n.tasks[0], eagerByRankLink{child: n})
-	}
-	q.insert(n.parent, n.parent.position(eagerByRankLink{child: n})+1, right.tasks[0], eagerByRankLink{child: right})
-	return right
-}
-
-func (n *eagerByRankNode) entry(i int) eagerByRankEntry {
-	return eagerByRankEntry{Task: n.tasks[i], Job: n.link(i).job}
-}
-
-func (q *eagerByRankQueue) take(n *eagerByRankNode, i int) eagerByRankEntry {
-	e := n.entry(i)
-	if e.Job != nil {
-		e.Job.State().Place = 0
-	}
-	q.size--
-	q.remove(n, i)
-	if (len(q.nodes)-core.KeptNodes)*eagerByRankWidth/8 > q.size {
-		q.Extract(func(eagerByRankEntry) bool { return false })
-	}
-	return e
-}
-
-func (q *eagerByRankQueue) remove(n *eagerByRankNode, i int) {
-	n.shift(n.from, i, +1)
-	n.unset(n.from)
-	switch n.from++; {
-	case n.from < n.end:
-		n.announce(i + 1)
-	case n.parent != nil:
-		q.remove(n.parent, n.parent.position(eagerByRankLink{child: n}))
-		q.spare = append(q.spare, n)
-	default:
-		n.from, n.end, n.inner = 0, 0, false
-	}
-}
-
-func (q *eagerByRankQueue) Push(e eagerByRankEntry) error {
-	return q.pool.x.Ordering(func() {
-		n, i := q.find(e.Task)
-		q.add(n, i, e)
-	})
-}
-
-func (q *eagerByRankQueue) Pop() (eagerByRankEntry, bool) {
-	if q.size == 0 {
-		return eagerByRankEntry{}, false
-	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
-}
-
-func (q *eagerByRankQueue) Unlink(j *eagerByRankJob) bool {
-	place := j.State().Place
-	if place != 0 {
-		n := q.nodes[place-1]
-		q.take(n, n.position(eagerByRankLink{job: j}))
-	}
-	return place != 0
-}
-
-func (q *eagerByRankQueue) Displace(e eagerByRankEntry) (victim eagerByRankEntry, found bool, err error) {
-	err = q.pool.x.Ordering(func() {
-		last := q.last()
-		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
-			return
-		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
-		found = true
-	})
-	return victim, found, err
-}
-
-func (n *eagerByRankNode) each(visit func(eagerByRankEntry)) {
-	for i := n.from; i < n.end; i++ {
-		if n.inner {
-			n.links[i].child.each(visit)
-		} else {
-			visit(n.entry(i))
-		}
-	}
-}
-
-func (q *eagerByRankQueue) Extract(match func(eagerByRankEntry) bool) (matched []eagerByRankEntry) {
-	kept := make([]eagerByRankEntry, 0, q.size)
-	q.root.each(func(e eagerByRankEntry) {
-		if match(e) {
-			matched = append(matched, e)
-		} else {
-			kept = append(kept, e)
-		}
-	})
-	for _, e := range matched {
-		if e.Job != nil {
-			e.Job.State().Place = 0
-		}
-	}
-	q.init(q.pool)
-	for _, e := range kept {
-		q.addLast(e)
-	}
-	return matched
 }
 
 func (c *eagerByRankConfig) toCore() (all core.Config[*harness.Task]) {
@@ -595,5 +366,5 @@ type eagerByRankResult = struct{}
 
 const (
 	eagerByRankKind = core.Eager
-	_               = core.RunGoGenerateToUpdateThisFileV1
+	_               = core.RunGoGenerateToUpdateThisFileV2
 )

@@ -9,6 +9,7 @@ import (
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/executor/queue/ordered"
 	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
@@ -88,7 +89,7 @@ func (p *fixedByRank) Execute(task *harness.Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.ByPolicy)
@@ -100,7 +101,7 @@ func (p *fixedByRank) TryExecute(task *harness.Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.NoWait)
@@ -124,6 +125,14 @@ func (p *fixedByRank) Submit(ctx context.Context, task *harness.Task) (*executor
 	return p.x.Submit(ctx, task)
 }
 
+// Do runs a task and returns its result. If a worker's place is free and no task is ahead, the
+// handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
+// the pool's policy. If ctx ends, Do returns early only if the task has not started. The
+// handler's context ends with ctx or at ShutdownNow, and not when Do returns.
+func (p *fixedByRank) Do(ctx context.Context, task *harness.Task) (int, error) {
+	return p.x.Do(ctx, task)
+}
+
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
@@ -140,15 +149,39 @@ func (p *fixedByRank) InvokeAny(ctx context.Context, tasks []*harness.Task) (int
 // Map runs the tasks and yields their results in input order, in bounded memory.
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
-// started, and waits for those tasks and for the input to return.
+// started, waits for those tasks, and gives the input 0.1 s to return.
 func (p *fixedByRank) Map(ctx context.Context, tasks iter.Seq[*harness.Task]) iter.Seq2[int, error] {
 	return p.x.Map(ctx, tasks)
 }
 
+// MapUnordered is Map, but yields the results as the tasks finish.
+func (p *fixedByRank) MapUnordered(ctx context.Context, tasks iter.Seq[*harness.Task]) iter.Seq2[int, error] {
+	return p.x.MapUnordered(ctx, tasks)
+}
+
+// Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
+// it ends with the first error, whether the input's or a task's.
+func (p *fixedByRank) Pipe(ctx context.Context, tasks iter.Seq2[*harness.Task, error]) iter.Seq2[int, error] {
+	return p.x.Pipe(ctx, tasks)
+}
+
 // Group returns a set of tasks in which the first failure cancels the rest.
 func (p *fixedByRank) Group(ctx context.Context) *executor.Group[*harness.Task] {
-	return p.x.Group(ctx)
+	return p.x.Group(ctx, false)
 }
+
+// Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
+// a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
+func (p *fixedByRank) Fork(ctx context.Context) *executor.Group[*harness.Task] {
+	return p.x.Group(ctx, true)
+}
+
+// Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
+// that it has room for, and running tasks go on.
+func (p *fixedByRank) Pause() { p.x.SetPaused(true) }
+
+// Resume ends a pause.
+func (p *fixedByRank) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
 func (p *fixedByRank) Shutdown() { p.x.Shutdown() }
@@ -164,7 +197,7 @@ func (p *fixedByRank) AwaitTermination(ctx context.Context) error { return p.x.A
 func (p *fixedByRank) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
-// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+// unrun tasks and, if a task is still running or any of them is not a series, an error.
 func (p *fixedByRank) Drain(ctx context.Context) ([]*harness.Task, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
@@ -208,14 +241,10 @@ func (p *fixedByRank) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *fixedByRank) Timings() executor.Timings { return p.x.Timings() }
 
-type (
-	fixedByRankEntry  = core.Entry[*harness.Task, int]
-	fixedByRankJob    = core.Job[*harness.Task, int]
-	fixedByRankWorker = core.Worker[*harness.Task, int]
-)
+type fixedByRankWorker = core.Worker[*harness.Task, int]
 
 func (p *fixedByRank) start(config core.Config[*harness.Task]) error {
-	p.queue.init(p)
+	p.initQueue()
 	parts := core.Parts[fixedByRankTask, fixedByRankResult]{Kind: fixedByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
@@ -226,309 +255,51 @@ func (p *fixedByRank) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *fixedByRank) runWorker(w *fixedByRankWorker) {
-	for more := true; more; more = p.getTask(w) {
+	for {
 		if w.Job == nil && !p.x.Hooked() {
-			if result, err := p.handle(p.x.Context(), w.Task); err != nil {
+			w.InUserCode = true
+			result, err := p.handle(p.x.Context(), w.Task)
+			if err != nil {
 				w.End(result, err)
+				return
 			}
-		} else if ctx := w.Begin(); ctx != nil {
-			w.End(p.handle(ctx, w.Task))
+			w.Succeeded()
 		} else {
+			ctx := w.Begin()
+			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {
+				return
+			}
+		}
+		if !p.getTask(w) {
 			return
 		}
+		w.Publish()
+		w.ResetLabels()
 	}
 }
 
-// getTask takes a busy worker's next task from a queue that the pool's lock guards.
-func (p *fixedByRank) getTask(w *fixedByRankWorker) (found bool) {
-	if w.Lock() {
-		var e fixedByRankEntry
-		if e, found = p.queue.Pop(); found {
-			w.Entry = e
-		}
+// offer declines: this queue takes a task only under the pool's lock.
+func (*fixedByRank) offer(*harness.Task) bool { return false }
+
+// getTask declines too, and the core takes the next task under the lock.
+func (*fixedByRank) getTask(*fixedByRankWorker) bool { return false }
+
+type fixedByRankQueue = ordered.Queue[*harness.Task]
+
+func (p *fixedByRank) initQueue() { p.queue.Init(p.search) }
+
+// search returns how many of the sorted tasks are at least as urgent as this one. It goes in
+// strides and then in steps: a binary search compares less, but its branches cannot be guessed.
+func (p *fixedByRank) search(task *harness.Task, sorted []*harness.Task) int {
+	const stride = 8 // about the square root of a node's size
+	i := len(sorted)
+	for i > stride && p.order(task, sorted[i-stride]) < 0 {
+		i -= stride
 	}
-	w.Unlock(found)
-	return found
-}
-
-// Offer declines: every submit takes the lock.
-func (*fixedByRankQueue) Offer(*harness.Task, *fixedByRankJob) bool { return false }
-
-// fixedByRankWidth is how many tasks fit in a node.
-const fixedByRankWidth = core.MinWidth + core.NodeBytes/16
-
-// fixedByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
-// newcomer is compared, before anything moves, so an order function that fails
-// harms no other task. Nodes are not merged: a sparse tree is rebuilt.
-type fixedByRankQueue struct {
-	pool  *fixedByRank
-	size  int
-	root  *fixedByRankNode
-	nodes []*fixedByRankNode // a job's place is its leaf's index, plus one
-	spare []*fixedByRankNode
-}
-
-// fixedByRankNode holds a leaf's tasks or, higher up, the first task under each child.
-type fixedByRankNode struct {
-	parent    *fixedByRankNode
-	links     *[fixedByRankWidth]fixedByRankLink // beside tasks; nil until one has a link
-	from, end int                                // the positions in use; the first can leave without a shift
-	place     int32
-	inner     bool
-	tasks     [fixedByRankWidth]*harness.Task
-}
-
-type fixedByRankLink struct {
-	job   *fixedByRankJob
-	child *fixedByRankNode
-}
-
-func (q *fixedByRankQueue) init(p *fixedByRank) {
-	*q = fixedByRankQueue{pool: p}
-	q.root = q.newNode(false)
-}
-
-func (q *fixedByRankQueue) Len() int { return q.size }
-
-func (q *fixedByRankQueue) newNode(inner bool) (n *fixedByRankNode) {
-	if last := len(q.spare) - 1; last >= 0 {
-		n, q.spare = q.spare[last], q.spare[:last]
-	} else {
-		n = &fixedByRankNode{place: int32(len(q.nodes) + 1)}
-		q.nodes = append(q.nodes, n)
-	}
-	n.parent, n.from, n.end, n.inner = nil, 0, 0, inner
-	return n
-}
-
-func (n *fixedByRankNode) link(i int) fixedByRankLink {
-	if n.links == nil {
-		return fixedByRankLink{}
-	}
-	return n.links[i]
-}
-
-func (n *fixedByRankNode) position(l fixedByRankLink) int {
-	i := n.from
-	for n.links[i] != l {
-		i++
+	for i > 0 && p.order(task, sorted[i-1]) < 0 {
+		i--
 	}
 	return i
-}
-
-func (n *fixedByRankNode) set(i int, task *harness.Task, l fixedByRankLink) {
-	n.tasks[i] = task
-	if n.links == nil {
-		if l == (fixedByRankLink{}) {
-			return
-		}
-		n.links = new([fixedByRankWidth]fixedByRankLink)
-	}
-	if n.links[i] = l; l.child != nil {
-		l.child.parent = n
-	} else if l.job != nil {
-		l.job.State().Place = n.place
-	}
-}
-
-func (n *fixedByRankNode) unset(i int) {
-	var none fixedByRankTask
-	n.set(i, none, fixedByRankLink{})
-}
-
-// shift moves some positions by one, and leaves a copy in the one that they vacate.
-func (n *fixedByRankNode) shift(from, end, by int) {
-	copy(n.tasks[from+by:], n.tasks[from:end])
-	if n.links != nil {
-		copy(n.links[from+by:], n.links[from:end])
-	}
-}
-
-// announce copies a new first task upwards, so that no ancestor keeps one that has left.
-func (n *fixedByRankNode) announce(i int) {
-	for ; i == n.from && n.parent != nil; n = n.parent {
-		i = n.parent.position(fixedByRankLink{child: n})
-		n.parent.tasks[i] = n.tasks[n.from]
-	}
-}
-
-// find returns the position after every task that is at least as urgent.
-func (q *fixedByRankQueue) find(task *harness.Task) (n *fixedByRankNode, i int) {
-	const stride = 8
-	for n = q.root; ; n = n.links[i].child {
-		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
-			i -= stride
-		}
-		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
-			i--
-		}
-		if !n.inner {
-			return n, i
-		}
-		if i > n.from {
-			i--
-		}
-	}
-}
-
-// last returns the leaf with the least urgent task.
-func (q *fixedByRankQueue) last() *fixedByRankNode {
-	n := q.root
-	for n.inner {
-		n = n.links[n.end-1].child
-	}
-	return n
-}
-
-func (q *fixedByRankQueue) add(n *fixedByRankNode, i int, e fixedByRankEntry) {
-	q.size++
-	q.insert(n, i, e.Task, fixedByRankLink{job: e.Job})
-}
-
-func (q *fixedByRankQueue) addLast(e fixedByRankEntry) {
-	n := q.last()
-	q.add(n, n.end, e)
-}
-
-func (q *fixedByRankQueue) insert(n *fixedByRankNode, i int, task *harness.Task, l fixedByRankLink) {
-	if n.end-n.from == fixedByRankWidth {
-		if right := q.split(n); i > fixedByRankWidth/2 {
-			n, i = right, i-fixedByRankWidth/2
-		}
-	}
-	if n.end < fixedByRankWidth {
-		n.shift(i, n.end, +1)
-		n.end++
-	} else {
-		n.shift(n.from, i, -1)
-		n.from, i = n.from-1, i-1
-	}
-	n.set(i, task, l)
-	n.announce(i)
-}
-
-func (q *fixedByRankQueue) split(n *fixedByRankNode) (right *fixedByRankNode) {
-	right = q.newNode(n.inner)
-	for i := fixedByRankWidth / 2; i < fixedByRankWidth; i++ {
-		right.set(i-fixedByRankWidth/2, n.tasks[i], n.link(i))
-		n.unset(i)
-	}
-	n.end, right.end = fixedByRankWidth/2, fixedByRankWidth-fixedByRankWidth/2
-	if n.parent == nil {
-		q.root = q.newNode(true)
-		q.insert(q.root, 0, n.tasks[0], fixedByRankLink{child: n})
-	}
-	q.insert(n.parent, n.parent.position(fixedByRankLink{child: n})+1, right.tasks[0], fixedByRankLink{child: right})
-	return right
-}
-
-func (n *fixedByRankNode) entry(i int) fixedByRankEntry {
-	return fixedByRankEntry{Task: n.tasks[i], Job: n.link(i).job}
-}
-
-func (q *fixedByRankQueue) take(n *fixedByRankNode, i int) fixedByRankEntry {
-	e := n.entry(i)
-	if e.Job != nil {
-		e.Job.State().Place = 0
-	}
-	q.size--
-	q.remove(n, i)
-	if (len(q.nodes)-core.KeptNodes)*fixedByRankWidth/8 > q.size {
-		q.Extract(func(fixedByRankEntry) bool { return false })
-	}
-	return e
-}
-
-func (q *fixedByRankQueue) remove(n *fixedByRankNode, i int) {
-	n.shift(n.from, i, +1)
-	n.unset(n.from)
-	switch n.from++; {
-	case n.from < n.end:
-		n.announce(i + 1)
-	case n.parent != nil:
-		q.remove(n.parent, n.parent.position(fixedByRankLink{child: n}))
-		q.spare = append(q.spare, n)
-	default:
-		n.from, n.end, n.inner = 0, 0, false
-	}
-}
-
-func (q *fixedByRankQueue) Push(e fixedByRankEntry) error {
-	return q.pool.x.Ordering(func() {
-		n, i := q.find(e.Task)
-		q.add(n, i, e)
-	})
-}
-
-func (q *fixedByRankQueue) Pop() (fixedByRankEntry, bool) {
-	if q.size == 0 {
-		return fixedByRankEntry{}, false
-	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
-}
-
-func (q *fixedByRankQueue) Unlink(j *fixedByRankJob) bool {
-	place := j.State().Place
-	if place != 0 {
-		n := q.nodes[place-1]
-		q.take(n, n.position(fixedByRankLink{job: j}))
-	}
-	return place != 0
-}
-
-func (q *fixedByRankQueue) Displace(e fixedByRankEntry) (victim fixedByRankEntry, found bool, err error) {
-	err = q.pool.x.Ordering(func() {
-		last := q.last()
-		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
-			return
-		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
-		found = true
-	})
-	return victim, found, err
-}
-
-func (n *fixedByRankNode) each(visit func(fixedByRankEntry)) {
-	for i := n.from; i < n.end; i++ {
-		if n.inner {
-			n.links[i].child.each(visit)
-		} else {
-			visit(n.entry(i))
-		}
-	}
-}
-
-func (q *fixedByRankQueue) Extract(match func(fixedByRankEntry) bool) (matched []fixedByRankEntry) {
-	kept := make([]fixedByRankEntry, 0, q.size)
-	q.root.each(func(e fixedByRankEntry) {
-		if match(e) {
-			matched = append(matched, e)
-		} else {
-			kept = append(kept, e)
-		}
-	})
-	for _, e := range matched {
-		if e.Job != nil {
-			e.Job.State().Place = 0
-		}
-	}
-	q.init(q.pool)
-	for _, e := range kept {
-		q.addLast(e)
-	}
-	return matched
 }
 
 func (c *fixedByRankConfig) toCore() (all core.Config[*harness.Task]) {
@@ -589,5 +360,5 @@ type fixedByRankResult = int
 
 const (
 	fixedByRankKind = core.Fixed
-	_               = core.RunGoGenerateToUpdateThisFileV1
+	_               = core.RunGoGenerateToUpdateThisFileV2
 )

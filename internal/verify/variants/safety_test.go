@@ -111,6 +111,10 @@ func TestANilOrZeroFutureGivesAnErrorOrFalse(t *testing.T) {
 			}
 			_, err := future.Get(t.Context())
 			assert.Error(t, err)
+			_, err = future.Join(t.Context())
+			assert.Error(t, err)
+			assert.False(t, future.Started())
+			future.OnDone(func(int, error) {})
 		})
 	}
 }
@@ -118,6 +122,7 @@ func TestANilOrZeroFutureGivesAnErrorOrFalse(t *testing.T) {
 func TestANilOrZeroGroupGivesAnError(t *testing.T) {
 	for _, g := range []*executor.Group[int]{nil, {}} {
 		require.NotPanics(t, func() {
+			g.SetLimit(1)
 			assert.Error(t, g.Go(1))
 			assert.Error(t, g.TryGo(1))
 			assert.Error(t, g.Wait())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/executor/queue/ordered"
 	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
@@ -85,7 +86,7 @@ func (p *singleByRank) Execute(task *harness.Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.ByPolicy)
@@ -97,7 +98,7 @@ func (p *singleByRank) TryExecute(task *harness.Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.NoWait)
@@ -121,6 +122,14 @@ func (p *singleByRank) Submit(ctx context.Context, task *harness.Task) (*executo
 	return p.x.Submit(ctx, task)
 }
 
+// Do runs a task and returns its result. If a worker's place is free and no task is ahead, the
+// handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
+// the pool's policy. If ctx ends, Do returns early only if the task has not started. The
+// handler's context ends with ctx or at ShutdownNow, and not when Do returns.
+func (p *singleByRank) Do(ctx context.Context, task *harness.Task) (struct{}, error) {
+	return p.x.Do(ctx, task)
+}
+
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
@@ -137,15 +146,39 @@ func (p *singleByRank) InvokeAny(ctx context.Context, tasks []*harness.Task) (st
 // Map runs the tasks and yields their results in input order, in bounded memory.
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
-// started, and waits for those tasks and for the input to return.
+// started, waits for those tasks, and gives the input 0.1 s to return.
 func (p *singleByRank) Map(ctx context.Context, tasks iter.Seq[*harness.Task]) iter.Seq2[struct{}, error] {
 	return p.x.Map(ctx, tasks)
 }
 
+// MapUnordered is Map, but yields the results as the tasks finish.
+func (p *singleByRank) MapUnordered(ctx context.Context, tasks iter.Seq[*harness.Task]) iter.Seq2[struct{}, error] {
+	return p.x.MapUnordered(ctx, tasks)
+}
+
+// Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
+// it ends with the first error, whether the input's or a task's.
+func (p *singleByRank) Pipe(ctx context.Context, tasks iter.Seq2[*harness.Task, error]) iter.Seq2[struct{}, error] {
+	return p.x.Pipe(ctx, tasks)
+}
+
 // Group returns a set of tasks in which the first failure cancels the rest.
 func (p *singleByRank) Group(ctx context.Context) *executor.Group[*harness.Task] {
-	return p.x.Group(ctx)
+	return p.x.Group(ctx, false)
 }
+
+// Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
+// a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
+func (p *singleByRank) Fork(ctx context.Context) *executor.Group[*harness.Task] {
+	return p.x.Group(ctx, true)
+}
+
+// Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
+// that it has room for, and running tasks go on.
+func (p *singleByRank) Pause() { p.x.SetPaused(true) }
+
+// Resume ends a pause.
+func (p *singleByRank) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
 func (p *singleByRank) Shutdown() { p.x.Shutdown() }
@@ -161,7 +194,7 @@ func (p *singleByRank) AwaitTermination(ctx context.Context) error { return p.x.
 func (p *singleByRank) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
-// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+// unrun tasks and, if a task is still running or any of them is not a series, an error.
 func (p *singleByRank) Drain(ctx context.Context) ([]*harness.Task, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
@@ -205,14 +238,10 @@ func (p *singleByRank) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *singleByRank) Timings() executor.Timings { return p.x.Timings() }
 
-type (
-	singleByRankEntry  = core.Entry[*harness.Task, struct{}]
-	singleByRankJob    = core.Job[*harness.Task, struct{}]
-	singleByRankWorker = core.Worker[*harness.Task, struct{}]
-)
+type singleByRankWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *singleByRank) start(config core.Config[*harness.Task]) error {
-	p.queue.init(p)
+	p.initQueue()
 	parts := core.Parts[singleByRankTask, singleByRankResult]{Kind: singleByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
@@ -223,309 +252,51 @@ func (p *singleByRank) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *singleByRank) runWorker(w *singleByRankWorker) {
-	for more := true; more; more = p.getTask(w) {
+	for {
 		if w.Job == nil && !p.x.Hooked() {
-			if result, err := p.handle(p.x.Context(), w.Task); err != nil {
+			w.InUserCode = true
+			result, err := p.handle(p.x.Context(), w.Task)
+			if err != nil {
 				w.End(result, err)
+				return
 			}
-		} else if ctx := w.Begin(); ctx != nil {
-			w.End(p.handle(ctx, w.Task))
+			w.Succeeded()
 		} else {
+			ctx := w.Begin()
+			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {
+				return
+			}
+		}
+		if !p.getTask(w) {
 			return
 		}
+		w.Publish()
+		w.ResetLabels()
 	}
 }
 
-// getTask takes a busy worker's next task from a queue that the pool's lock guards.
-func (p *singleByRank) getTask(w *singleByRankWorker) (found bool) {
-	if w.Lock() {
-		var e singleByRankEntry
-		if e, found = p.queue.Pop(); found {
-			w.Entry = e
-		}
+// offer declines: this queue takes a task only under the pool's lock.
+func (*singleByRank) offer(*harness.Task) bool { return false }
+
+// getTask declines too, and the core takes the next task under the lock.
+func (*singleByRank) getTask(*singleByRankWorker) bool { return false }
+
+type singleByRankQueue = ordered.Queue[*harness.Task]
+
+func (p *singleByRank) initQueue() { p.queue.Init(p.search) }
+
+// search returns how many of the sorted tasks are at least as urgent as this one. It goes in
+// strides and then in steps: a binary search compares less, but its branches cannot be guessed.
+func (p *singleByRank) search(task *harness.Task, sorted []*harness.Task) int {
+	const stride = 8 // about the square root of a node's size
+	i := len(sorted)
+	for i > stride && p.order(task, sorted[i-stride]) < 0 {
+		i -= stride
 	}
-	w.Unlock(found)
-	return found
-}
-
-// Offer declines: every submit takes the lock.
-func (*singleByRankQueue) Offer(*harness.Task, *singleByRankJob) bool { return false }
-
-// singleByRankWidth is how many tasks fit in a node.
-const singleByRankWidth = core.MinWidth + core.NodeBytes/16
-
-// singleByRankQueue is a B+ tree under the pool's lock, the most urgent task first. Only a
-// newcomer is compared, before anything moves, so an order function that fails
-// harms no other task. Nodes are not merged: a sparse tree is rebuilt.
-type singleByRankQueue struct {
-	pool  *singleByRank
-	size  int
-	root  *singleByRankNode
-	nodes []*singleByRankNode // a job's place is its leaf's index, plus one
-	spare []*singleByRankNode
-}
-
-// singleByRankNode holds a leaf's tasks or, higher up, the first task under each child.
-type singleByRankNode struct {
-	parent    *singleByRankNode
-	links     *[singleByRankWidth]singleByRankLink // beside tasks; nil until one has a link
-	from, end int                                  // the positions in use; the first can leave without a shift
-	place     int32
-	inner     bool
-	tasks     [singleByRankWidth]*harness.Task
-}
-
-type singleByRankLink struct {
-	job   *singleByRankJob
-	child *singleByRankNode
-}
-
-func (q *singleByRankQueue) init(p *singleByRank) {
-	*q = singleByRankQueue{pool: p}
-	q.root = q.newNode(false)
-}
-
-func (q *singleByRankQueue) Len() int { return q.size }
-
-func (q *singleByRankQueue) newNode(inner bool) (n *singleByRankNode) {
-	if last := len(q.spare) - 1; last >= 0 {
-		n, q.spare = q.spare[last], q.spare[:last]
-	} else {
-		n = &singleByRankNode{place: int32(len(q.nodes) + 1)}
-		q.nodes = append(q.nodes, n)
-	}
-	n.parent, n.from, n.end, n.inner = nil, 0, 0, inner
-	return n
-}
-
-func (n *singleByRankNode) link(i int) singleByRankLink {
-	if n.links == nil {
-		return singleByRankLink{}
-	}
-	return n.links[i]
-}
-
-func (n *singleByRankNode) position(l singleByRankLink) int {
-	i := n.from
-	for n.links[i] != l {
-		i++
+	for i > 0 && p.order(task, sorted[i-1]) < 0 {
+		i--
 	}
 	return i
-}
-
-func (n *singleByRankNode) set(i int, task *harness.Task, l singleByRankLink) {
-	n.tasks[i] = task
-	if n.links == nil {
-		if l == (singleByRankLink{}) {
-			return
-		}
-		n.links = new([singleByRankWidth]singleByRankLink)
-	}
-	if n.links[i] = l; l.child != nil {
-		l.child.parent = n
-	} else if l.job != nil {
-		l.job.State().Place = n.place
-	}
-}
-
-func (n *singleByRankNode) unset(i int) {
-	var none singleByRankTask
-	n.set(i, none, singleByRankLink{})
-}
-
-// shift moves some positions by one, and leaves a copy in the one that they vacate.
-func (n *singleByRankNode) shift(from, end, by int) {
-	copy(n.tasks[from+by:], n.tasks[from:end])
-	if n.links != nil {
-		copy(n.links[from+by:], n.links[from:end])
-	}
-}
-
-// announce copies a new first task upwards, so that no ancestor keeps one that has left.
-func (n *singleByRankNode) announce(i int) {
-	for ; i == n.from && n.parent != nil; n = n.parent {
-		i = n.parent.position(singleByRankLink{child: n})
-		n.parent.tasks[i] = n.tasks[n.from]
-	}
-}
-
-// find returns the position after every task that is at least as urgent.
-func (q *singleByRankQueue) find(task *harness.Task) (n *singleByRankNode, i int) {
-	const stride = 8
-	for n = q.root; ; n = n.links[i].child {
-		// Strides and then steps: a binary search compares less, but its branches cannot be guessed.
-		for i = n.end; i-stride > n.from && q.pool.order(task, n.tasks[i-stride]) < 0; {
-			i -= stride
-		}
-		for i > n.from && q.pool.order(task, n.tasks[i-1]) < 0 {
-			i--
-		}
-		if !n.inner {
-			return n, i
-		}
-		if i > n.from {
-			i--
-		}
-	}
-}
-
-// last returns the leaf with the least urgent task.
-func (q *singleByRankQueue) last() *singleByRankNode {
-	n := q.root
-	for n.inner {
-		n = n.links[n.end-1].child
-	}
-	return n
-}
-
-func (q *singleByRankQueue) add(n *singleByRankNode, i int, e singleByRankEntry) {
-	q.size++
-	q.insert(n, i, e.Task, singleByRankLink{job: e.Job})
-}
-
-func (q *singleByRankQueue) addLast(e singleByRankEntry) {
-	n := q.last()
-	q.add(n, n.end, e)
-}
-
-func (q *singleByRankQueue) insert(n *singleByRankNode, i int, task *harness.Task, l singleByRankLink) {
-	if n.end-n.from == singleByRankWidth {
-		if right := q.split(n); i > singleByRankWidth/2 {
-			n, i = right, i-singleByRankWidth/2
-		}
-	}
-	if n.end < singleByRankWidth {
-		n.shift(i, n.end, +1)
-		n.end++
-	} else {
-		n.shift(n.from, i, -1)
-		n.from, i = n.from-1, i-1
-	}
-	n.set(i, task, l)
-	n.announce(i)
-}
-
-func (q *singleByRankQueue) split(n *singleByRankNode) (right *singleByRankNode) {
-	right = q.newNode(n.inner)
-	for i := singleByRankWidth / 2; i < singleByRankWidth; i++ {
-		right.set(i-singleByRankWidth/2, n.tasks[i], n.link(i))
-		n.unset(i)
-	}
-	n.end, right.end = singleByRankWidth/2, singleByRankWidth-singleByRankWidth/2
-	if n.parent == nil {
-		q.root = q.newNode(true)
-		q.insert(q.root, 0, n.tasks[0], singleByRankLink{child: n})
-	}
-	q.insert(n.parent, n.parent.position(singleByRankLink{child: n})+1, right.tasks[0], singleByRankLink{child: right})
-	return right
-}
-
-func (n *singleByRankNode) entry(i int) singleByRankEntry {
-	return singleByRankEntry{Task: n.tasks[i], Job: n.link(i).job}
-}
-
-func (q *singleByRankQueue) take(n *singleByRankNode, i int) singleByRankEntry {
-	e := n.entry(i)
-	if e.Job != nil {
-		e.Job.State().Place = 0
-	}
-	q.size--
-	q.remove(n, i)
-	if (len(q.nodes)-core.KeptNodes)*singleByRankWidth/8 > q.size {
-		q.Extract(func(singleByRankEntry) bool { return false })
-	}
-	return e
-}
-
-func (q *singleByRankQueue) remove(n *singleByRankNode, i int) {
-	n.shift(n.from, i, +1)
-	n.unset(n.from)
-	switch n.from++; {
-	case n.from < n.end:
-		n.announce(i + 1)
-	case n.parent != nil:
-		q.remove(n.parent, n.parent.position(singleByRankLink{child: n}))
-		q.spare = append(q.spare, n)
-	default:
-		n.from, n.end, n.inner = 0, 0, false
-	}
-}
-
-func (q *singleByRankQueue) Push(e singleByRankEntry) error {
-	return q.pool.x.Ordering(func() {
-		n, i := q.find(e.Task)
-		q.add(n, i, e)
-	})
-}
-
-func (q *singleByRankQueue) Pop() (singleByRankEntry, bool) {
-	if q.size == 0 {
-		return singleByRankEntry{}, false
-	}
-	n := q.root
-	for n.inner {
-		n = n.links[n.from].child
-	}
-	return q.take(n, n.from), true
-}
-
-func (q *singleByRankQueue) Unlink(j *singleByRankJob) bool {
-	place := j.State().Place
-	if place != 0 {
-		n := q.nodes[place-1]
-		q.take(n, n.position(singleByRankLink{job: j}))
-	}
-	return place != 0
-}
-
-func (q *singleByRankQueue) Displace(e singleByRankEntry) (victim singleByRankEntry, found bool, err error) {
-	err = q.pool.x.Ordering(func() {
-		last := q.last()
-		if q.size == 0 || q.pool.order(e.Task, last.tasks[last.end-1]) > 0 {
-			return
-		}
-		if n, i := q.find(e.Task); n == last && i == last.end { // it ties with the victim
-			victim = q.take(last, i-1)
-			q.addLast(e)
-		} else {
-			q.add(n, i, e)
-			last = q.last()
-			victim = q.take(last, last.end-1)
-		}
-		found = true
-	})
-	return victim, found, err
-}
-
-func (n *singleByRankNode) each(visit func(singleByRankEntry)) {
-	for i := n.from; i < n.end; i++ {
-		if n.inner {
-			n.links[i].child.each(visit)
-		} else {
-			visit(n.entry(i))
-		}
-	}
-}
-
-func (q *singleByRankQueue) Extract(match func(singleByRankEntry) bool) (matched []singleByRankEntry) {
-	kept := make([]singleByRankEntry, 0, q.size)
-	q.root.each(func(e singleByRankEntry) {
-		if match(e) {
-			matched = append(matched, e)
-		} else {
-			kept = append(kept, e)
-		}
-	})
-	for _, e := range matched {
-		if e.Job != nil {
-			e.Job.State().Place = 0
-		}
-	}
-	q.init(q.pool)
-	for _, e := range kept {
-		q.addLast(e)
-	}
-	return matched
 }
 
 func (c *singleByRankConfig) toCore() (all core.Config[*harness.Task]) {
@@ -585,5 +356,5 @@ type singleByRankResult = struct{}
 
 const (
 	singleByRankKind = core.Single
-	_                = core.RunGoGenerateToUpdateThisFileV1
+	_                = core.RunGoGenerateToUpdateThisFileV2
 )

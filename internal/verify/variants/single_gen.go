@@ -5,12 +5,11 @@ package variants
 import (
 	"context"
 	"iter"
-	"sync/atomic"
 	"time"
-	"unsafe"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/executor/queue/ring"
 	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
@@ -87,7 +86,7 @@ func (p *single) Execute(task *harness.Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.ByPolicy)
@@ -99,7 +98,7 @@ func (p *single) TryExecute(task *harness.Task) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
-	if p.queue.Offer(task, nil) {
+	if !p.x.Timed() && p.offer(task) {
 		return nil
 	}
 	return p.x.Execute(task, core.NoWait)
@@ -123,6 +122,12 @@ func (p *single) Submit(ctx context.Context, task *harness.Task) (*executor.Futu
 	return p.x.Submit(ctx, task)
 }
 
+// Do runs a task and returns its result. If a worker's place is free and no task is ahead, the
+// handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
+// the pool's policy. If ctx ends, Do returns early only if the task has not started. The
+// handler's context ends with ctx or at ShutdownNow, and not when Do returns.
+func (p *single) Do(ctx context.Context, task *harness.Task) (int, error) { return p.x.Do(ctx, task) }
+
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
@@ -139,13 +144,39 @@ func (p *single) InvokeAny(ctx context.Context, tasks []*harness.Task) (int, err
 // Map runs the tasks and yields their results in input order, in bounded memory.
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
-// started, and waits for those tasks and for the input to return.
+// started, waits for those tasks, and gives the input 0.1 s to return.
 func (p *single) Map(ctx context.Context, tasks iter.Seq[*harness.Task]) iter.Seq2[int, error] {
 	return p.x.Map(ctx, tasks)
 }
 
+// MapUnordered is Map, but yields the results as the tasks finish.
+func (p *single) MapUnordered(ctx context.Context, tasks iter.Seq[*harness.Task]) iter.Seq2[int, error] {
+	return p.x.MapUnordered(ctx, tasks)
+}
+
+// Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
+// it ends with the first error, whether the input's or a task's.
+func (p *single) Pipe(ctx context.Context, tasks iter.Seq2[*harness.Task, error]) iter.Seq2[int, error] {
+	return p.x.Pipe(ctx, tasks)
+}
+
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *single) Group(ctx context.Context) *executor.Group[*harness.Task] { return p.x.Group(ctx) }
+func (p *single) Group(ctx context.Context) *executor.Group[*harness.Task] {
+	return p.x.Group(ctx, false)
+}
+
+// Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
+// a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
+func (p *single) Fork(ctx context.Context) *executor.Group[*harness.Task] {
+	return p.x.Group(ctx, true)
+}
+
+// Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
+// that it has room for, and running tasks go on.
+func (p *single) Pause() { p.x.SetPaused(true) }
+
+// Resume ends a pause.
+func (p *single) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
 func (p *single) Shutdown() { p.x.Shutdown() }
@@ -161,7 +192,7 @@ func (p *single) AwaitTermination(ctx context.Context) error { return p.x.AwaitT
 func (p *single) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
-// unrun tasks and, if ctx cut work short, an error that wraps ctx's.
+// unrun tasks and, if a task is still running or any of them is not a series, an error.
 func (p *single) Drain(ctx context.Context) ([]*harness.Task, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
@@ -203,14 +234,10 @@ func (p *single) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *single) Timings() executor.Timings { return p.x.Timings() }
 
-type (
-	singleEntry  = core.Entry[*harness.Task, int]
-	singleJob    = core.Job[*harness.Task, int]
-	singleWorker = core.Worker[*harness.Task, int]
-)
+type singleWorker = core.Worker[*harness.Task, int]
 
 func (p *single) start(config core.Config[*harness.Task]) error {
-	p.queue.init(p)
+	p.initQueue()
 	parts := core.Parts[singleTask, singleResult]{Kind: singleKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
@@ -221,222 +248,65 @@ func (p *single) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *single) runWorker(w *singleWorker) {
-	for more := true; more; more = p.getTask(w) {
+	for {
 		if w.Job == nil && !p.x.Hooked() {
-			if result, err := p.handle(p.x.Context(), w.Task); err != nil {
+			w.InUserCode = true
+			result, err := p.handle(p.x.Context(), w.Task)
+			if err != nil {
 				w.End(result, err)
+				return
 			}
-		} else if ctx := w.Begin(); ctx != nil {
-			w.End(p.handle(ctx, w.Task))
+			w.Succeeded()
 		} else {
+			ctx := w.Begin()
+			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {
+				return
+			}
+		}
+		if !p.getTask(w) {
 			return
 		}
+		w.Publish()
+		w.ResetLabels()
 	}
 }
 
-const singleSingleConsumer = true
+type singleQueue = ring.Queue[*harness.Task]
 
-// getTask takes the only worker's next task. With no rival it never retries, and
-// it does not give slots back: taking one proves that it has left the one before.
-func (p *single) getTask(w *singleWorker) bool {
-	q := &p.queue
-	head := q.ends.Head()
-	r := q.ring.Load()
-	i := r.index(head)
-	tag := &r.slots[i].tag
-	if head.Gated() || tag.Load() != head.Tag() && (!w.Linger() || tag.Load() != head.Tag()) || !q.ends.Advance(head) {
+func (p *single) initQueue() { p.queue.Init() }
+
+// offer makes one try at queuing a task without the lock.
+func (p *single) offer(task *harness.Task) bool {
+	tail := p.queue.Tail()
+	segment := p.queue.Last()
+	if !p.queue.Claim(tail, 1) {
 		return false
 	}
-	r.empty(i, &w.Entry)
-	w.Flush()
-	if i%core.Stride == 0 {
-		r.fetchFilled(head)
-	}
+	segment.Fill(tail, task)
 	return true
 }
 
-// singleQueue is a first-in, first-out ring with lock-free ends. To grow, shrink or
-// lose entries from its middle, it is frozen and copied under the pool's lock.
-type singleQueue struct {
-	// Replaced by the lock's holder while both ends are frozen. It is loaded
-	// after a cursor, so a successful swap of that cursor proves it current.
-	ring atomic.Pointer[singleRing]
-	ends core.Cursors
-}
-
-type singleRing struct {
-	slots []singleSlot
-	jobs  []*singleJob // beside slots; nil until a task has one
-}
-
-type singleSlot struct {
-	// The submitter stores its position's tag, which publishes the task. A taker
-	// that has rivals stores 0, which gives the slot back.
-	tag  atomic.Uint64
-	task *harness.Task
-}
-
-func (q *singleQueue) init(*single) { q.replace(0, false, nil) }
-
-func (q *singleQueue) Ends() *core.Cursors { return &q.ends }
-func (q *singleQueue) Len() int            { return q.ends.Len() }
-
-func (r *singleRing) index(at core.Cursor) uint { return at.Index() & uint(len(r.slots)-1) }
-
-// vacant reports whether the taker of the last lap has left the slot.
-func (r *singleRing) vacant(i uint) bool { return singleSingleConsumer || r.slots[i].tag.Load() == 0 }
-
-// fetch reads the next stride of slots, so that their cache misses overlap. One
-// at a time, each would stall an atomic operation for a trip to the other core.
-func (r *singleRing) fetch(at core.Cursor) {
-	slotsPerLine := 1 + 63/int(unsafe.Sizeof(r.slots[0]))
-	for k := 0; k < core.Stride; k += slotsPerLine {
-		r.slots[r.index(at.Plus(k))].tag.Load()
-	}
-}
-
-// fetchFilled is fetch for a taker, who must not pull lines from under a submitter.
-func (r *singleRing) fetchFilled(at core.Cursor) {
-	if end := at.Plus(core.Stride); r.slots[r.index(end)].tag.Load() == end.Tag() {
-		r.fetch(at)
-	}
-}
-
-func (r *singleRing) fill(i uint, at core.Cursor, task *harness.Task, j *singleJob) {
-	s := &r.slots[i]
-	if j != nil {
-		r.jobs[i] = j
-	}
-	if !j.Tracked() {
-		s.task = task
-	}
-	s.tag.Store(at.Tag())
-}
-
-func (r *singleRing) empty(i uint, into *singleEntry) {
-	s := &r.slots[i]
-	var none singleTask
-	into.Task, into.Job, s.task = s.task, nil, none
-	if r.jobs != nil {
-		into.Job, r.jobs[i] = r.jobs[i], nil
-	}
-	if !singleSingleConsumer {
-		s.tag.Store(0)
-	}
-}
-
-func (q *singleQueue) Offer(task *harness.Task, j *singleJob) bool {
+// getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
+// at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
+// the pool's one alarm expires idle workers.
+func (p *single) getTask(w *singleWorker) bool {
 	for {
-		tail := q.ends.Tail()
-		r := q.ring.Load()
-		i := r.index(tail)
-		if tail.Credits() == 0 || j != nil && r.jobs == nil {
+		head := p.queue.Head()
+		segment := p.queue.First()
+		tag, holds := segment.Holds(head)
+		switch {
+		case head.Closed():
 			return false
-		}
-		if r.vacant(i) && q.ends.Claim(tail, 1) {
-			r.fill(i, tail, task, j)
-			if i%core.Stride == 0 && tail.Credits() > core.Stride {
-				r.fetch(tail)
-			}
+		case holds && p.queue.Advance(head):
+			segment.Empty(head, tag, &w.Entry)
+			segment.Leave(head)
 			return true
-		}
-		if q.ends.Tail() == tail { // no rival: a taker has stalled in the slot
+		case p.queue.Head() == head:
 			return false
-		}
-		core.Backoff()
-	}
-}
-
-func (q *singleQueue) OfferAll(tasks []*harness.Task, j *singleJob) int {
-	tail := q.ends.Tail()
-	r := q.ring.Load()
-	n := 0
-	for n < len(tasks) && n < tail.Credits() && r.vacant(r.index(tail.Plus(n))) {
-		n++
-	}
-	if n == 0 || j != nil && r.jobs == nil || !q.ends.Claim(tail, n) {
-		return 0
-	}
-	for k, task := range tasks[:n] {
-		r.fill(r.index(tail.Plus(k)), tail.Plus(k), task, j)
-	}
-	return n
-}
-
-func (q *singleQueue) Push(e singleEntry) error {
-	r := q.ring.Load()
-	if q.ends.Cramped() || !r.vacant(r.index(q.ends.Tail())) || e.Job != nil && r.jobs == nil {
-		q.ends.Freeze()
-		old, head := r, q.ends.Head()
-		r = q.replace(q.Len(), e.Job != nil || old.jobs != nil, func(k int) singleEntry { return old.peek(head.Plus(k)) })
-	}
-	tail := q.ends.Append()
-	r.fill(r.index(tail), tail, e.Task, e.Job)
-	return nil
-}
-
-func (q *singleQueue) Pop() (e singleEntry, found bool) {
-	r := q.ring.Load()
-	for q.Len() > 0 {
-		head := q.ends.Head()
-		if i := r.index(head); r.slots[i].tag.Load() != head.Tag() {
-			core.Yield() // a claimed slot is a queued task
-		} else if q.ends.Advance(head) {
-			r.empty(i, &e)
-			return e, true
+		default:
+			ring.Backoff()
 		}
 	}
-	return e, false
-}
-
-func (q *singleQueue) Evict() (singleEntry, bool) {
-	if singleSingleConsumer {
-		q.ends.Pin()
-	}
-	return q.Pop()
-}
-
-// peek waits for the submitter that has claimed a position of a frozen ring.
-func (r *singleRing) peek(at core.Cursor) (e singleEntry) {
-	i := r.index(at)
-	for r.slots[i].tag.Load() != at.Tag() {
-		core.Yield()
-	}
-	if r.jobs != nil {
-		e.Job = r.jobs[i]
-	}
-	e.Task = r.slots[i].task
-	return e
-}
-
-func (q *singleQueue) Extract(match func(singleEntry) bool) (matched []singleEntry) {
-	old, head := q.ring.Load(), q.ends.Head()
-	var kept []singleEntry
-	for k := range q.Len() {
-		if e := old.peek(head.Plus(k)); match(e) {
-			matched = append(matched, e)
-		} else {
-			kept = append(kept, e)
-		}
-	}
-	q.replace(len(kept), old.jobs != nil, func(k int) singleEntry { return kept[k] })
-	return matched
-}
-
-// replace gives a frozen queue a new ring of n entries.
-func (q *singleQueue) replace(n int, withJobs bool, nth func(int) singleEntry) *singleRing {
-	size := core.RingSize(n)
-	r := &singleRing{slots: make([]singleSlot, size)}
-	if withJobs {
-		r.jobs = make([]*singleJob, size)
-	}
-	head := q.ends.Restart(size, n)
-	for k := range n {
-		e := nth(k)
-		r.fill(r.index(head.Plus(k)), head.Plus(k), e.Task, e.Job)
-	}
-	q.ring.Store(r)
-	return r
 }
 
 func (c *singleConfig) toCore() (all core.Config[*harness.Task]) {
@@ -491,5 +361,5 @@ type singleResult = int
 
 const (
 	singleKind = core.Single
-	_          = core.RunGoGenerateToUpdateThisFileV1
+	_          = core.RunGoGenerateToUpdateThisFileV2
 )

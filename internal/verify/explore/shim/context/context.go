@@ -20,6 +20,10 @@ var (
 	TODO       = context.TODO
 	Cause      = context.Cause
 	Canceled   = context.Canceled
+
+	DeadlineExceeded = context.DeadlineExceeded
+	WithValue        = context.WithValue
+	WithoutCancel    = context.WithoutCancel
 )
 
 func WithCancelCause(parent Context) (Context, CancelCauseFunc) {

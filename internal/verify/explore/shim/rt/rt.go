@@ -8,6 +8,9 @@ import (
 	"github.com/poolgen/poolgen/internal/verify/explore/sched"
 )
 
+const CacheLine = 16
+
+func Backoff()        {}
 func Go(f func())     { sched.Go(f) }
 func Yield()          { sched.Yield() }
 func Multicore() bool { return true }
@@ -18,22 +21,24 @@ func Await(event, abort <-chan struct{}) bool {
 	return sched.Saw(rt.Closed(event))
 }
 
+func AwaitAny(a, b, c <-chan struct{}) {
+	sched.Block(func() bool { return rt.Closed(a) || rt.Closed(b) || rt.Closed(c) })
+}
+
 func Closed(event <-chan struct{}) bool {
 	sched.Step()
 	return sched.Saw(rt.Closed(event))
 }
 
-type Parker = *parker
-
-type parker struct {
+type Parker struct {
 	object sched.Object
 	permit bool
 }
 
-func NewParker() Parker { return new(parker) }
+func NewParker() *Parker { return new(Parker) }
 
 // Park prefers abort when both are ready, which leaves a permit behind: the harder case.
-func (p *parker) Park(abort <-chan struct{}) bool {
+func (p *Parker) Park(abort <-chan struct{}) bool {
 	sched.Block(func() bool { return p.permit || rt.Closed(abort) })
 	if sched.Saw(rt.Closed(abort)) {
 		return false
@@ -43,7 +48,7 @@ func (p *parker) Park(abort <-chan struct{}) bool {
 	return true
 }
 
-func (p *parker) Unpark() {
+func (p *Parker) Unpark() {
 	sched.Step()
 	p.permit = true
 	p.object.Write()
@@ -55,6 +60,8 @@ var Origin = time.Unix(1e9, 0)
 type Epoch struct{}
 
 func NewEpoch() Epoch { return Epoch{} }
+
+func (Epoch) WallCanStep() bool { return true }
 
 func (Epoch) Elapsed() time.Duration {
 	elapsed, _ := sched.Now()

@@ -30,3 +30,22 @@ func (m *Mutex) TryLock() bool {
 	m.object.Write()
 	return free
 }
+
+// Pool is sync.Pool. It always hands out the value that was put last, which is the hardest case for its users.
+type Pool struct {
+	object sched.Object
+	values []any
+}
+
+func (p *Pool) Put(value any) {
+	p.object.Write()
+	p.values = append(p.values, value)
+}
+
+func (p *Pool) Get() (value any) {
+	p.object.Write()
+	if len(p.values) > 0 {
+		value, p.values = p.values[len(p.values)-1], p.values[:len(p.values)-1]
+	}
+	return value
+}

@@ -1,0 +1,38 @@
+package core
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/sched"
+	"github.com/poolgen/poolgen/internal/taskctx"
+)
+
+// batch is what a group and a stream have in common: a context for their tasks, and one job
+// that stands for them all. That job is watched and waited for, so the tasks need not be.
+type batch struct {
+	whole       cell.Job
+	wholeOrigin cell.Origin
+	origin      cell.Origin // of the tasks
+	sched       *sched.Scheduler
+
+	// The tasks' parent. It is an allocation of its own, or their subtasks would keep the batch, and it its parent.
+	scope *taskctx.Scope
+}
+
+// open begins a batch of some kind of task. The owner must be a cell.Expirer.
+func (b *batch) open(ctx context.Context, home *cell.Home, s *sched.Scheduler, kind cell.Kind, owner cell.Batch) {
+	b.wholeOrigin = cell.Origin{Kind: cell.Whole, Home: home, Batch: owner}
+	b.origin = cell.Origin{Kind: kind, Home: home, Batch: owner}
+	b.whole.Origin = &b.wholeOrigin
+	b.whole.Adopt(ctx)
+	b.sched, b.scope = s, b.whole.NewScope()
+	s.Watch(&b.whole)
+}
+
+// close ends a batch whose tasks have all ended. It may be repeated.
+func (b *batch) close() {
+	b.scope.Close()
+	b.sched.Unwatch(&b.whole)
+	b.whole.End(cell.Queued, cell.Outcome{Phase: cell.Succeeded})
+}

@@ -1,0 +1,44 @@
+package core
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/poolgen/poolgen/internal/guard"
+	"github.com/poolgen/poolgen/internal/taskctx"
+)
+
+// report passes a task's failure to OnError.
+func (x *Executor[T, R]) report(ctx context.Context, task T, err error) {
+	hook := x.config.Load().OnError
+	if hook == nil {
+		x.log(ctx, "task failed", err)
+		return
+	}
+	x.runHook(ctx, "OnError", func() { hook(ctx, task, err) })
+}
+
+// runHook runs a hook, which may be nil, whose failure has nowhere to go but the log.
+func (x *Executor[T, R]) runHook(ctx context.Context, name string, hook func()) {
+	if hook != nil {
+		guard.Call(hook, func(err error) { x.log(ctx, name+" failed", err) })
+	}
+}
+
+// log leaves the task out, because it may hold secrets.
+func (x *Executor[T, R]) log(ctx context.Context, message string, err error) {
+	slog.ErrorContext(ctx, message, "pool", x.name, "error", err)
+}
+
+// workerLabels is a context for pprof.SetGoroutineLabels alone. It answers without
+// comparing keys, because a worker sets its labels again after every task.
+type workerLabels struct {
+	context.Context
+	labels any
+}
+
+func (l *workerLabels) init(ctx context.Context) {
+	l.Context, l.labels = ctx, ctx.Value(taskctx.LabelsKey)
+}
+
+func (l *workerLabels) Value(any) any { return l.labels }

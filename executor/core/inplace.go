@@ -1,0 +1,95 @@
+package core
+
+import (
+	"context"
+
+	"github.com/poolgen/poolgen/executor/queue"
+	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/ctl"
+	"github.com/poolgen/poolgen/internal/rt"
+)
+
+// This file runs tasks on their callers' goroutines: in a worker's borrowed place for Do, and
+// as a guest for caller_runs, Join and Fork. The last step is deferred, since a handler
+// may call runtime.Goexit.
+
+func (w *Worker[T, R]) runOnce() {
+	defer w.recoverTask()
+	ctx := w.Begin()
+	if ctx != nil {
+		w.End(w.x.parts.Handle(ctx, w.Task))
+	}
+}
+
+// runBorrowed is called with the lock, and releases it.
+func (x *Executor[T, R]) runBorrowed(w *Worker[T, R], e *queue.Entry[T]) {
+	w.Entry, w.begun = *e, e.Job.StartInPlace()
+	x.sched.Unlock()
+	defer x.giveBack(w)
+	w.runOnce()
+}
+
+func (x *Executor[T, R]) giveBack(w *Worker[T, R]) {
+	x.sched.LockBusy()
+	w.conclude()
+	x.sched.GiveBack(&w.place)
+	x.sched.Unlock()
+}
+
+// newGuest returns a guest for an entry that is not in the queue, under the lock.
+func (x *Executor[T, R]) newGuest(e *queue.Entry[T], accepted bool) *Worker[T, R] {
+	w, reused := x.guests.Get().(*Worker[T, R])
+	if !reused {
+		w = x.newWorker()
+	}
+	w.Entry, w.begun, w.unaccepted = *e, e.Job.Tracked() && e.Job.StartInPlace(), !accepted
+	return w
+}
+
+// runAsGuest is called with the lock, and releases it.
+func (x *Executor[T, R]) runAsGuest(w *Worker[T, R]) {
+	x.sched.AddGuest(&w.place, !w.unaccepted)
+	x.sched.Unlock()
+	defer x.dismiss(w)
+	w.runOnce()
+}
+
+func (x *Executor[T, R]) dismiss(w *Worker[T, R]) {
+	x.sched.LockBusy()
+	w.conclude()
+	x.sched.RemoveGuest(&w.place, !w.unaccepted)
+	x.sched.Unlock()
+	x.guests.Put(w)
+}
+
+// allowsInPlace reports whether a goroutine that has this context may run tasks outside the
+// workers' places. On a single pool only its running task may, of which they are then a part.
+func (x *Executor[T, R]) allowsInPlace(waiter context.Context) bool {
+	return x.parts.Kind != Single || x.home.Runs(waiter)
+}
+
+// runHere takes a job out of the queue and runs it, unless a worker has been quicker. If the
+// pool is paused it first waits for that to end, as long as the waiter's context lasts.
+func (x *Executor[T, R]) runHere(waiter context.Context, job *cell.Job) {
+	s := &x.sched
+	job.ExpireIfDue()
+	s.LockBusy()
+	for resumed := s.Resumed(); resumed != nil; resumed = s.Resumed() {
+		s.Unlock()
+		job.Watched()
+		rt.AwaitAny(resumed, job.Done(), waiter.Done())
+		job.ExpireIfDue()
+		if !rt.Closed(resumed) {
+			return
+		}
+		s.Lock()
+	}
+	if s.State() >= ctl.Stop || !job.Pin() || !x.queue.Unlink(job, &x.scratch) {
+		s.Unlock()
+		return
+	}
+	job.Node = nil
+	w := x.newGuest(&x.scratch, true)
+	x.scratch = queue.Entry[T]{}
+	x.runAsGuest(w)
+}

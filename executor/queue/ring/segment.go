@@ -1,0 +1,152 @@
+package ring
+
+import (
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/executor/queue"
+	"github.com/poolgen/poolgen/internal/layout"
+	"github.com/poolgen/poolgen/internal/rt"
+	"github.com/poolgen/poolgen/internal/sizes"
+)
+
+// A slot's tag is one of the first two values, or a position with some of the flags.
+const (
+	vacant uint64 = 0 // not yet filled, or its taker has left it
+	hole   uint64 = 1 // its task was unlinked, and only the lock's holder may pass it
+
+	filled   uint64 = 2
+	hasExtra uint64 = 4 // the task has a job or a time
+)
+
+// Segment is a run of slots. Submitters fill only the last segment, and workers take
+// only from the first. Those in between belong to the lock's holder.
+type Segment[T any] struct {
+	slots []slot[T]
+
+	// Set once, by the lock's holder, when a task first needs it. It publishes the array.
+	extras atomic.Pointer[[sizes.Segment]extra]
+
+	// The rest is the lock's.
+	base       Cursor // the position of the first slot; 0 while the segment is not in the ring
+	end        int    // the slots in use, once it is no longer the last segment
+	holes      int
+	next, prev *Segment[T]
+}
+
+type slot[T any] struct {
+	// The submitter stores its position, which publishes the task. The taker stores vacant,
+	// which tells the lock's holder that the segment can be used again.
+	tag  atomic.Uint64
+	task T
+}
+
+// extra is kept beside the slots, so that plain tasks take up fewer cache lines.
+type extra struct {
+	job *queue.Job
+	at  queue.Instant
+}
+
+// Fill puts a task with no job in a slot that the caller has claimed.
+func (s *Segment[T]) Fill(at Cursor, task T) {
+	slot := &s.slots[at.Index()]
+	slot.task = task
+	slot.tag.Store(uint64(at.position()) | filled)
+}
+
+// fill is Fill for any task. If that has a job or a time, the segment must have its extras.
+func (s *Segment[T]) fill(at Cursor, task T, job *queue.Job, arrived queue.Instant) {
+	if job == nil && arrived == 0 {
+		s.Fill(at, task)
+		return
+	}
+	i := at.Index()
+	s.extras.Load()[i] = extra{job, arrived}
+	if job.Tracked() {
+		layout.SetNode(job, s)
+		job.Index = at.lowPosition()
+	}
+	s.slots[i].task = task
+	s.slots[i].tag.Store(uint64(at.position()) | filled | hasExtra)
+}
+
+// Holds reports whether the slot at the head has its task. If so, the tag is for Empty.
+func (s *Segment[T]) Holds(head Cursor) (tag uint64, holds bool) {
+	i := head.Index()
+	if i >= uint(len(s.slots)) {
+		return 0, false
+	}
+	tag = s.slots[i].tag.Load()
+	return tag, tag&^hasExtra == uint64(head.position())|filled
+}
+
+// Empty moves the task out of a slot that the caller has won. Leave must follow.
+func (s *Segment[T]) Empty(at Cursor, tag uint64, into *queue.Entry[T]) {
+	slot := &s.slots[at.Index()]
+	var none T
+	*into, slot.task = queue.Entry[T]{Task: slot.task}, none
+	if tag&hasExtra != 0 {
+		x := &s.extras.Load()[at.Index()%sizes.Segment]
+		into.Job, into.At, x.job = x.job, x.at, nil
+	}
+}
+
+// Leave gives back a slot that has been emptied.
+func (s *Segment[T]) Leave(at Cursor) { s.slots[at.Index()].tag.Store(vacant) }
+
+// awaitTag returns the tag of a claimed slot, once its submitter has filled it.
+func (s *Segment[T]) awaitTag(i int) uint64 {
+	for {
+		tag := s.slots[i].tag.Load()
+		if tag != vacant {
+			return tag
+		}
+		rt.Yield()
+	}
+}
+
+func (s *Segment[T]) needExtras() {
+	if s.extras.Load() == nil {
+		s.extras.Store(new([sizes.Segment]extra))
+	}
+}
+
+// isLeft reports whether every taker has left the segment, and clears its holes if so.
+func (s *Segment[T]) isLeft() bool {
+	for i := range s.slots {
+		switch s.slots[i].tag.Load() {
+		case vacant:
+		case hole:
+			s.slots[i].tag.Store(vacant)
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// isSparse reports whether the segment should be merged with a neighbour that is sparse too.
+func (s *Segment[T]) isSparse() bool { return s.end-s.holes <= len(s.slots)/4 }
+
+// absorbNext moves the segment's own tasks to its front, and those of the next one behind them.
+func (s *Segment[T]) absorbNext() {
+	kept := 0
+	for _, from := range [...]*Segment[T]{s, s.next} {
+		for i := range from.end {
+			tag := from.awaitTag(i)
+			at := from.base.plus(i)
+			if tag == hole {
+				from.Leave(at)
+				continue
+			}
+			var e queue.Entry[T]
+			from.Empty(at, tag, &e)
+			from.Leave(at)
+			if tag&hasExtra != 0 {
+				s.needExtras()
+			}
+			s.fill(s.base.plus(kept), e.Task, e.Job, e.At)
+			kept++
+		}
+	}
+	s.end, s.holes = kept, 0
+}

@@ -1,0 +1,103 @@
+package cell
+
+import (
+	"github.com/poolgen/poolgen/internal/rt"
+)
+
+// Sleep waits until the job ends, somebody calls Wake, or abort is closed, and
+// reports false in the last case. Abort may be nil. If wanted is not nil, it is
+// asked once the caller is sure to be woken, and false ends the sleep at once.
+//
+// The first waiter borrows a parker and so allocates nothing. Any others use the
+// job's channel, which Wake does not reach.
+func (j *Job) Sleep(abort <-chan struct{}, wanted func() bool) bool {
+	parkers := &j.Origin.Home.parkers
+	parker, reused := parkers.Get().(*rt.Parker)
+	if !reused {
+		parker = rt.NewParker()
+	}
+	if !j.sleeper.CompareAndSwap(nil, parker) {
+		parkers.Put(parker)
+		return rt.Await(j.Done(), abort)
+	}
+	sleeps := !j.Phase().Final() && (wanted == nil || wanted())
+	woken := sleeps && parker.Park(abort)
+	if !woken && !j.sleeper.CompareAndSwap(parker, nil) {
+		parker.Park(nil) // somebody owns the wake-up, and its permit must not reach the parker's next user
+	}
+	parkers.Put(parker)
+	return woken || !sleeps
+}
+
+// Wake wakes the goroutine that is in Sleep, if there is one.
+func (j *Job) Wake() {
+	parker := j.sleeper.Load()
+	if parker != nil && j.sleeper.CompareAndSwap(parker, nil) {
+		parker.Unpark()
+	}
+}
+
+// Wait waits until the job ends or abort, which may be nil, is closed. It reports
+// whether the job has ended.
+func (j *Job) Wait(abort <-chan struct{}) bool {
+	for !j.Phase().Final() {
+		if !j.Sleep(abort, nil) {
+			return j.Phase().Final()
+		}
+	}
+	return true
+}
+
+// Await is Wait for a job that its parent may end while it is queued. A waiter who
+// has no other use for its second channel watches the parent itself.
+func (j *Job) Await(abort <-chan struct{}) bool {
+	j.ExpireIfDue()
+	if j.Phase() == Queued {
+		switch parentDone := j.Parent.Done(); {
+		case parentDone == nil || parentDone == abort:
+		case abort != nil:
+			j.Origin.Home.Pool.Awaited()
+		case !j.Wait(parentDone):
+			j.Expire()
+		}
+	}
+	if j.Wait(abort) {
+		return true
+	}
+	j.ExpireIfDue() // it is often the same context, and the caller may want the room next
+	return j.Phase().Final()
+}
+
+// Done returns a channel that is closed when the job has ended.
+func (j *Job) Done() <-chan struct{} {
+	x := j.needExtra()
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.done == nil {
+		x.done = make(chan struct{})
+	}
+	if j.Phase().Final() {
+		x.closeDone()
+	}
+	return x.done
+}
+
+// CloseDone closes the channel of a job that has ended, if it has one.
+func (j *Job) CloseDone() {
+	x := j.extra.Load()
+	if x == nil {
+		return
+	}
+	x.mu.Lock()
+	if j.Phase().Final() { // see Reset
+		x.closeDone()
+	}
+	x.mu.Unlock()
+}
+
+func (x *extra) closeDone() {
+	if x.done != nil && !x.closed {
+		x.closed = true
+		close(x.done)
+	}
+}

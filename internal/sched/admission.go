@@ -1,0 +1,175 @@
+package sched
+
+// Placement is where a task goes.
+type Placement int
+
+// The placements.
+const (
+	InQueue     Placement = iota
+	OnNewWorker           // Request.Worker is waiting for it; see HandOver
+	Full
+	Closed   // the pool is shut down
+	NoWorker // there is none and none could be started; see Request.SpawnErr
+)
+
+// Request is one submit on its way through Admit.
+type Request struct {
+	Delayed bool // the task is not ready, so a vacancy is of no use to it
+	Waits   bool // if the pool is full, the submitter will wait for room
+	Evicts  bool // if the pool is full, the submitter will drop a queued task
+
+	Worker   *Worker
+	SpawnErr error
+
+	flushed    bool // the context watcher has been flushed for it
+	triedSpawn bool // it has started a worker, or failed to, so another is no answer
+	hasTurn    bool // it was the first of the blocked submitters
+}
+
+// room is how many more tasks the pool can take without another worker.
+type room struct {
+	capacity  int // free places in the queue; negative if it is over its capacity
+	vacancies int // workers that no ready task is waiting for
+}
+
+func (r room) total() int { return max(r.capacity, 0) + r.vacancies }
+
+// room counts a ready task that a vacancy will take as being on that worker already.
+func (s *Scheduler) room(b Backlog) room {
+	vacancies := s.vacancies()
+	return room{
+		capacity:  s.limits.Capacity - b.Len + min(b.Ready, vacancies),
+		vacancies: max(vacancies-b.Ready, 0),
+	}
+}
+
+// vacancies counts the workers that hold no task: idle, waking, starting or, if
+// workers start on demand, not yet started.
+func (s *Scheduler) vacancies() int {
+	usable := s.limits.Max
+	if !s.startsOnDemand() {
+		usable = min(usable, s.count())
+	}
+	return max(usable-s.active()-s.reserved, 0)
+}
+
+// startsOnDemand reports whether an eager pool queues each task, and has settle start
+// workers only while tasks wait. A burst of short tasks then makes few goroutines. A
+// custom Spawn rules it out, because its error must reach the submitter.
+func (s *Scheduler) startsOnDemand() bool { return s.limits.Eager && s.limits.Spawn == nil }
+
+// queueable is the admission order: it says how many ready tasks, or else delayed
+// ones, would be queued before a worker is started. Both place and the lease follow from it.
+func (s *Scheduler) queueable(r room) (ready, delayed int) {
+	switch workers := s.count(); {
+	case workers < max(s.limits.Core, 1):
+		return 0, 0
+	case s.limits.Eager && !s.startsOnDemand() && workers < s.limits.Max:
+		return r.vacancies, max(r.capacity, 0)
+	default:
+		return r.total(), max(r.capacity, 0)
+	}
+}
+
+// place says where a task would go. The backlog must come from Backlog.
+func (s *Scheduler) place(r *Request, b Backlog) Placement {
+	if !s.running() {
+		return Closed
+	}
+	workers, ahead := s.count(), 0
+	if !r.hasTurn { // those who are blocked come first, so count their tasks as queued
+		ahead = s.blocked.ready.len
+		b.Len, b.Ready = b.Len+s.blocked.count(), b.Ready+ahead
+	}
+	room := s.room(b)
+	workersForThoseAhead := min(ahead, max(-room.capacity, 0))
+	ready, delayed := s.queueable(room)
+	switch {
+	case r.Delayed && room.capacity <= 0:
+		return Full
+	case r.Delayed && delayed > 0, !r.Delayed && ready > 0:
+		return InQueue
+	case workers == 0 && (ahead == 0 || room.total() > 0):
+		return OnNewWorker
+	case !r.triedSpawn && workers+workersForThoseAhead < s.limits.Max && (workers < s.limits.Core || !s.startsOnDemand()):
+		return OnNewWorker
+	case room.total() > 0:
+		return InQueue
+	default:
+		return Full
+	}
+}
+
+// Admit says where a task goes, and starts a worker if the admission order calls for
+// one. It may release the lock meanwhile, but its answer holds until the next Unlock.
+func (s *Scheduler) Admit(r *Request) Placement {
+	for {
+		if r.Evicts { // or a take could free room between the answer and the eviction
+			s.revokeAll()
+		}
+		where := s.place(r, s.Backlog())
+		// A refusal, or a worker above core, cannot be undone if a task turns out to have expired.
+		final := where == Full && !r.Waits || where == OnNewWorker && s.count() >= s.limits.Core
+		switch {
+		case final && !r.flushed && s.contexts.watcher.Pending():
+			r.flushed = true
+			s.Unlock()
+			s.LockAfterExpiry()
+		case where != OnNewWorker:
+			return where
+		case r.SpawnErr != nil && s.count() == 0:
+			return NoWorker
+		default:
+			r.triedSpawn = true
+			r.Worker, r.SpawnErr = s.addWorker(true)
+			if r.SpawnErr == nil && !r.Delayed && s.running() && s.count() <= s.limits.Max {
+				return OnNewWorker
+			}
+		}
+	}
+}
+
+// HandOver makes the worker that Admit has started busy with the submitter's task, which
+// then overtakes the queue. If it reports false, the task must be queued for that worker.
+func (s *Scheduler) HandOver(w *Worker) bool {
+	// A task need not wait for a custom Spawn's goroutine if it can wait in the queue for any worker.
+	if s.paused() || w.state == starting && s.room(s.Backlog()).vacancies > 0 {
+		return false
+	}
+	s.setState(w, busy)
+	return true
+}
+
+// Borrow returns a busy worker in whose place the caller can run a task that is ready,
+// or nil if the task must take its turn. The caller owes a Release and a GiveBack.
+func (s *Scheduler) Borrow() *Worker {
+	if !s.running() || !s.MayTake() || s.limits.Spawn != nil || s.blocked.ready.len > 0 {
+		return nil
+	}
+	b := s.Backlog()
+	if b.Ready > 0 || b.Next != Never && s.clock.Reached(b.Next) {
+		return nil
+	}
+	w := s.idle.last()
+	switch {
+	case w != nil:
+		s.idle.remove(&w.idleLinks)
+	case s.startsOnDemand() && s.count() < s.limits.Max, s.place(&Request{}, b) == OnNewWorker:
+		w = s.newWorker()
+		s.noteLargest()
+	default:
+		return nil
+	}
+	s.setState(w, busy)
+	return w
+}
+
+// GiveBack ends a Borrow. It may release the lock meanwhile.
+func (s *Scheduler) GiveBack(w *Worker) {
+	if w.launched || s.limits.Spawn == nil {
+		s.goIdle(w)
+		return
+	}
+	s.retire(w) // the pool has been given a Spawn since, and this worker would start without it
+	s.StartNeededWorkers()
+}

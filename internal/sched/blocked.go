@@ -1,0 +1,137 @@
+package sched
+
+import "github.com/poolgen/poolgen/internal/rt"
+
+// Submitter is the record of a goroutine that waits for room. It can be used again.
+type Submitter struct {
+	// Push, if not nil, puts the submitter's task in the queue. Whoever frees the room
+	// calls it, under the lock, so that a worker can go on without waiting for the submitter to wake.
+	Push func()
+
+	parker   *rt.Parker
+	links    link[Submitter]
+	nextOwed *Submitter
+	request  Request
+	abort    <-chan struct{}
+	arrival  uint64
+	state    submitterState
+}
+
+type submitterState uint8
+
+const (
+	asleep   submitterState = iota
+	called                  // it has been woken to try again, and is still in its list
+	admitted                // its task is queued, and it has left its list
+)
+
+// blocked is the submitters that wait for room. Room goes to the one that came first
+// among those that can use it. There are two lists, so that finding that one takes no search.
+type blocked struct {
+	ready, delayed list[Submitter]
+	arrivals       uint64
+	calling        bool // one has been called and has yet to take the lock; the others must not pass it
+	arriving       bool // the lock's holder is about to block
+}
+
+func (b *blocked) count() int { return b.ready.len + b.delayed.len }
+
+func (b *blocked) listOf(sub *Submitter) *list[Submitter] {
+	if sub.request.Delayed {
+		return &b.delayed
+	}
+	return &b.ready
+}
+
+// Wait is how AwaitRoom has ended.
+type Wait int
+
+// The ways in which a wait for room ends.
+const (
+	Admitted Wait = iota // the task is queued and counted, and the lock is not held
+	TryAgain             // the lock is held, and Admit will probably not say Full
+	Aborted              // the lock is held
+)
+
+// AwaitRoom releases the lock and sleeps until there is room, the pool is shut down, or
+// abort, which may be nil, is closed. A submitter that has waited before keeps its turn.
+func (s *Scheduler) AwaitRoom(r *Request, sub *Submitter, abort <-chan struct{}) Wait {
+	if sub.parker == nil {
+		sub.parker = rt.NewParker()
+	}
+	hadTurn := r.hasTurn
+	*r = Request{Delayed: r.Delayed, Waits: true, hasTurn: true}
+	sub.request, sub.abort, sub.state = *r, abort, asleep
+	list := s.blocked.listOf(sub)
+	if hadTurn {
+		sub.arrival = 0
+		list.pushFront(sub, &sub.links)
+	} else {
+		s.blocked.arrivals++
+		sub.arrival = s.blocked.arrivals
+		list.pushBack(sub, &sub.links)
+	}
+	s.blocked.arriving = true
+	s.Unlock()
+
+	woken := sub.parker.Park(abort)
+	if !woken {
+		s.Lock()
+		if sub.state == asleep {
+			list.remove(&sub.links)
+			sub.abort = nil
+			return Aborted
+		}
+		s.Unlock()
+		sub.parker.Park(nil) // its permit is on the way, and must not reach the record's next user
+	}
+	sub.abort = nil
+	if sub.state == admitted {
+		return Admitted
+	}
+	s.Lock()
+	list.remove(&sub.links)
+	s.blocked.calling = false
+	if abort != nil && rt.Closed(abort) {
+		return Aborted
+	}
+	return TryAgain
+}
+
+// admitBlocked gives the room that there is to the blocked submitters.
+func (s *Scheduler) admitBlocked() {
+	s.revokeAll() // or a take could free room after the last look
+	for !s.blocked.calling {
+		sub, where := s.nextToAdmit()
+		if sub == nil {
+			return
+		}
+		hasGivenUp := sub.abort != nil && rt.Closed(sub.abort)
+		if where == InQueue && sub.Push != nil && !hasGivenUp {
+			sub.Push()
+			s.Counts.Accepted++
+			s.blocked.listOf(sub).remove(&sub.links)
+			sub.state = admitted
+		} else {
+			sub.state, s.blocked.calling = called, true
+		}
+		sub.nextOwed, s.owed.submitters = s.owed.submitters, sub
+	}
+}
+
+func (s *Scheduler) nextToAdmit() (*Submitter, Placement) {
+	first, second := s.blocked.ready.first(), s.blocked.delayed.first()
+	if first == nil || second != nil && second.arrival < first.arrival {
+		first, second = second, first
+	}
+	for _, sub := range [...]*Submitter{first, second} {
+		if sub == nil {
+			break
+		}
+		where := s.place(&sub.request, s.Backlog())
+		if where != Full {
+			return sub, where
+		}
+	}
+	return nil, Full
+}

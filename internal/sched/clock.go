@@ -1,0 +1,82 @@
+package sched
+
+import (
+	"math"
+	"time"
+
+	"github.com/poolgen/poolgen/internal/rt"
+)
+
+// Instant is a reading of a pool's monotonic clock, in nanoseconds. A reading is never 0.
+type Instant int64
+
+// Never is the instant that does not come.
+const Never Instant = math.MaxInt64
+
+// Add saturates at Never, and treats a negative d as 0.
+func (t Instant) Add(d time.Duration) Instant {
+	sum := t + Instant(max(d, 0))
+	if sum < t {
+		return Never
+	}
+	return sum
+}
+
+// Clock is a pool's time. Refresh, Last and Reached need the pool's lock.
+type Clock struct {
+	epoch rt.Epoch
+	last  Instant // the latest reading under the lock, which spares most callers a new one
+}
+
+// Read returns the present instant.
+func (c *Clock) Read() Instant { return Instant(c.epoch.Elapsed()) + 1 }
+
+// ReadWall returns the present instant, and what the wall clock shows at it.
+func (c *Clock) ReadWall() (time.Time, Instant) {
+	wall, elapsed := c.epoch.Read()
+	return wall, Instant(elapsed) + 1
+}
+
+// WallCanStep reports whether the wall clock can move apart from this one.
+func (c *Clock) WallCanStep() bool { return c.epoch.WallCanStep() }
+
+// Refresh is Read, and remembers the reading.
+func (c *Clock) Refresh() Instant {
+	c.last = c.Read()
+	return c.last
+}
+
+// Last returns an instant that has passed.
+func (c *Clock) Last() Instant { return c.last }
+
+// Reached reports whether t has come. It reads the clock only if the last reading is too old to tell.
+func (c *Clock) Reached(t Instant) bool { return t <= c.last || t <= c.Refresh() }
+
+// alarm settles the pool at a set time. One serves keep-alive, delayed tasks and
+// the context watcher, so no worker ever makes a timed wait.
+type alarm struct {
+	timer rt.Alarm
+	at    Instant
+}
+
+// settleBy makes sure that the pool settles again no later than t. Sooner does no harm.
+func (s *Scheduler) settleBy(t Instant) {
+	if t >= s.alarm.at {
+		return
+	}
+	s.alarm.at = t
+	delay := time.Duration(t - s.clock.Read())
+	if s.alarm.timer == nil {
+		s.alarm.timer = rt.NewAlarm(delay, s.onAlarm)
+	} else {
+		s.alarm.timer.Reset(delay)
+	}
+}
+
+func (s *Scheduler) onAlarm() {
+	s.Lock()
+	s.revokeSubmits() // the lease may have counted on this alarm
+	s.alarm.at = Never
+	s.clock.Refresh()
+	s.Unlock()
+}

@@ -1,0 +1,39 @@
+// Package sched is a pool's scheduler. It decides where a task goes, which worker
+// wakes, and when the pool terminates. It never sees a task: it knows the queue only
+// through [Queue], and the typed layer above it only through [Host] and [Body].
+//
+// # Glossary
+//
+//   - A submitter is a goroutine that offers a task. It is blocked while it waits for room.
+//   - A worker is one of the pool's places for running a task, usually with a goroutine.
+//   - A guest is a goroutine that runs a task outside those places, as under caller_runs.
+//   - The backlog is the queued tasks. Those that could start now are ready; the
+//     others, such as timers, are delayed.
+//   - A vacancy is a worker that holds no task. Room is the queue's free capacity
+//     plus the vacancies that no ready task is waiting for.
+//   - A lease lets submitters or workers use the queue without the pool's lock.
+//   - To settle is to wake whoever the pool's state calls for. Every Unlock does it.
+//
+// # A worker's states
+//
+//	               a ready task                       it takes one
+//	idle ---------------------------> searching ---------------------> busy
+//	  |  <---------------------------           <---------------------
+//	  |            it finds none                     the task has ended
+//	  |
+//	  +--> retired: it is surplus, its keep-alive is over, or the pool is shut down
+//
+// A new worker begins as searching, or as starting while a custom Spawn has yet to run
+// it. It goes straight to busy if its submitter hands it a task. So does an idle worker
+// whose place a caller of Do borrows. A worker that was made to be borrowed has no
+// goroutine until it is first woken. States change only under the lock.
+//
+// # Lock order
+//
+// The pool's lock comes first. Inside it a holder may take any one of these, and
+// nothing inside that: the lock of a timer queue's intake, of the context watcher's
+// notes, or of one job. The locks of groups, streams, scopes and watches are never
+// held together with another.
+//
+// The wake-up protocol is explained in settle.go, which is the place to start reading.
+package sched

@@ -1,0 +1,135 @@
+package sched
+
+import (
+	"github.com/poolgen/poolgen/internal/ctl"
+	"github.com/poolgen/poolgen/internal/rt"
+	"github.com/poolgen/poolgen/internal/sizes"
+)
+
+// The idle policy.
+//
+// A worker that finds no task sleeps, unless tasks are flooding in. In a flood, a worker
+// that slept would make its submitters pay for a wake-up every few tasks, and one that
+// followed them closely would pull each cache line from under them. So a worker that has
+// just run a streak of tasks lingers: it leaves the queue alone for a moment, and comes
+// back to a batch. If that batch is too small to be a streak, it sleeps the next time.
+const (
+	// A round is about 5 µs, which is what a sleep and a wake-up would take.
+	cyclesPerRound = 16000
+	// A small queue gets a shorter round, or it would fill and stall its submitters.
+	// This is about what a submitter needs to add a task.
+	cyclesPerTask = 16
+	// Rounds go on while each brings a streak, up to this many, or about 40 µs.
+	mostRounds = 8
+	// By this many tasks, the cost of coming back is spread thinly enough.
+	fullBatch = 512
+)
+
+// AwaitTask is for a searching worker that may not take a task, or has found none. It
+// releases the lock to linger or sleep, and returns with the lock for another look.
+// If the worker has been retired it reports false, and does not hold the lock.
+func (s *Scheduler) AwaitTask(w *Worker) bool {
+	earned := w.Streak >= sizes.Streak
+	w.Streak = 0
+	if earned && s.inState[searching] == 1 && s.running() && s.MayTake() && rt.Multicore() {
+		s.linger()
+		return true
+	}
+	s.goIdle(w)
+	s.Unlock() // which looks at the queue again, and may wake or retire this very worker
+	w.parker.Park(nil)
+	if w.state == retired {
+		return false
+	}
+	s.Lock()
+	return true
+}
+
+func (s *Scheduler) linger() {
+	room := s.limits.Capacity + s.vacancies()
+	cycles := min(room, cyclesPerRound/cyclesPerTask) * cyclesPerTask
+	ready := 0
+	for range mostRounds {
+		s.Unlock()
+		rt.Spin(cycles)
+		s.Lock()
+		before := ready
+		ready = s.queue.Backlog().Ready // only a hint, so the lease can stay out
+		if ready-before < sizes.Streak || ready >= min(fullBatch, room/2) {
+			return
+		}
+	}
+}
+
+func (s *Scheduler) goIdle(w *Worker) {
+	s.setState(w, idle)
+	w.Streak = 0
+	if s.mayExpire() {
+		w.idleSince = s.clock.Refresh()
+	}
+	s.idle.pushBack(w, &w.idleLinks)
+}
+
+// needsWaking reports whether a new ready task would need a worker woken or started.
+func (s *Scheduler) needsWaking() bool {
+	return s.inState[searching] == 0 && (s.idle.len > 0 || s.startsOnDemand() && s.count() < s.limits.Max)
+}
+
+// wakeWorker sends a worker to look if a task is ready, or else sets the alarm for the next.
+//
+// It is also called when a submitter blocks, even if a worker is searching. That worker
+// may be behind every busy goroutine of the process, while this one gets the submitter's processor.
+func (s *Scheduler) wakeWorker() {
+	b := s.Backlog()
+	if b.Len == 0 || !s.MayTake() {
+		return
+	}
+	if b.Ready == 0 && b.Next > s.clock.last {
+		s.settleBy(b.Next)
+		return
+	}
+	w := s.idle.last() // the one that ran last, so that the others can expire
+	if w != nil {
+		s.idle.remove(&w.idleLinks)
+	} else {
+		w = s.newWorker()
+		s.noteLargest()
+	}
+	s.setState(w, searching)
+	s.wakeLater(w)
+}
+
+// floor is the count of workers that keep-alive does not go below.
+func (s *Scheduler) floor() int {
+	if s.limits.CoreTimeout {
+		return 0
+	}
+	return s.limits.Core
+}
+
+func (s *Scheduler) mayExpire() bool { return s.floor() < s.limits.Max }
+
+func (s *Scheduler) mayRetire() bool {
+	return s.idle.len > 0 && (s.count() > s.floor() || !s.running())
+}
+
+// retireIdle dismisses the idle workers that are surplus, expired or shut down, the longest idle first.
+func (s *Scheduler) retireIdle() {
+	for s.mayRetire() {
+		w := s.idle.first()
+		wanted := s.count() <= s.limits.Max && s.State() < ctl.Stop
+		expiry := w.idleSince.Add(s.limits.KeepAlive)
+		if wanted && s.running() && expiry > s.clock.last {
+			s.settleBy(expiry)
+			return
+		}
+		if wanted && s.Backlog().Len >= s.count()-s.inState[busy]-s.spawning {
+			return // a queued task is counting on this worker
+		}
+		s.idle.remove(&w.idleLinks)
+		s.retire(w)
+		if w.launched {
+			s.wakeLater(w)
+		}
+	}
+}

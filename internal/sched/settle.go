@@ -1,0 +1,205 @@
+package sched
+
+import (
+	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/rt"
+)
+
+// The wake-up protocol.
+//
+// Every decision is made under the pool's lock, and the only way out of the lock is
+// Unlock, which settles: it wakes whoever the new state calls for. The lock-free paths
+// decide nothing. They run on a lease, which settle grants only while using it could
+// not call for a wake-up:
+//
+//   - Submitters may add tasks while there is room, and either a worker is searching
+//     or there is no worker left to wake or start.
+//   - A busy worker may take its next task unless it must stop, or a blocked submitter
+//     is waiting for the room that the take would free.
+//
+// The one rule is to end the lease and then look, as Backlog does. Looking first would lose a task:
+//
+//  1. A worker sees an empty queue, and goes to sleep.
+//  2. A submitter adds a task on the lease, and wakes nobody.
+//  3. The worker's Unlock ends the lease. The task waits beside a sleeping worker.
+//
+// A ring keeps its lease in the very word that a submitter must compare-and-swap. Ending
+// the lease therefore splits the submitters in two. Those whose swap came first are in the
+// backlog that the holder then reads, and those whose swap fails come to the lock. The same
+// step makes shutdown one instant, keeps the bound exact and lets the last worker leave.
+//
+// Workers are woken one at a time. A searching worker that finds a task settles again, and
+// so wakes the next if more are ready. Until then submitters run on the lease and pay for
+// no wake-up, which is most of what a pool saves over a channel.
+
+// owed is what the lock's holder leaves for after the lock, because it may enter the
+// kernel or run user code.
+type owed struct {
+	workers    *Worker    // to wake or to launch, linked by nextOwed
+	submitters *Submitter // to wake, linked by nextOwed
+	ended      *cell.Job  // to notify
+	errands    []func()
+	flush      bool
+	terminate  bool
+}
+
+// Lock takes the pool's lock.
+func (s *Scheduler) Lock() { s.mu.Lock() }
+
+// LockBusy is Lock for those who take it for every task. They back off from a lock that is held,
+// so that the holder's core can do many tasks in a row with the pool's cache lines to itself.
+func (s *Scheduler) LockBusy() {
+	const tries = 4 // about as long as a sync.Mutex would spin
+	for range tries {
+		if s.mu.TryLock() {
+			return
+		}
+		rt.Backoff()
+	}
+	s.mu.Lock()
+}
+
+// Unlock settles the pool and releases its lock. It may then run hooks.
+func (s *Scheduler) Unlock() {
+	s.settle()
+	owed := s.owed
+	s.owed.clear()
+	s.mu.Unlock()
+
+	if owed.flush {
+		rt.Go(s.flushAside)
+	}
+	for w := owed.workers; w != nil; {
+		next := w.nextOwed // once awake, it may be owed again
+		w.wake()
+		w = next
+	}
+	// Go runs the goroutine that was woken last on this processor, as soon as it is free.
+	// Those who wait for the pool should have it before a worker that may find nothing.
+	for sub := owed.submitters; sub != nil; {
+		next := sub.nextOwed
+		sub.parker.Unpark()
+		sub = next
+	}
+	if owed.ended != nil { // before the hooks, which may wait for whoever waits for it
+		owed.ended.Notify()
+	}
+	if owed.errands != nil {
+		s.runErrands(owed.errands)
+	}
+	if owed.terminate {
+		s.terminate()
+	}
+}
+
+func (o *owed) clear() {
+	if o.workers != nil || o.submitters != nil || o.ended != nil || o.errands != nil || o.flush || o.terminate {
+		*o = owed{}
+	}
+}
+
+func (s *Scheduler) settle() {
+	if s.mayRetire() {
+		s.retireIdle()
+	}
+	if s.blocked.count() > 0 {
+		s.admitBlocked() // before a worker is woken, since this can queue tasks
+	}
+	if s.needsWaking() || s.blocked.arriving && s.idle.len > 0 {
+		s.wakeWorker()
+	}
+	s.blocked.arriving = false
+	if s.contexts.watcher.Pending() {
+		s.planFlush()
+	}
+	if s.whenQuiet != nil && s.quiet() {
+		close(s.whenQuiet)
+		s.whenQuiet = nil
+	}
+	if !s.running() {
+		s.owed.terminate = s.tryTerminate()
+	}
+	if !s.submitsLeased || s.takesLeased != s.mayTakeUnlocked() {
+		s.grant()
+	}
+}
+
+// Backlog ends the submitters' lease and then looks at the queue. Until the lock is
+// released, the backlog can then only shrink.
+func (s *Scheduler) Backlog() Backlog {
+	s.revokeSubmits()
+	return s.queue.Backlog()
+}
+
+// revokeSubmits must come before anything that lessens the room.
+func (s *Scheduler) revokeSubmits() {
+	if s.submitsLeased {
+		s.submitsLeased = false
+		used := s.queue.RevokeSubmits()
+		s.Counts.Accepted += used.Accepted
+		s.Counts.Canceled += used.Canceled
+	}
+}
+
+// revokeAll makes the backlog stand still until the lock is released.
+func (s *Scheduler) revokeAll() {
+	s.revokeSubmits()
+	if s.takesLeased {
+		s.takesLeased = false
+		s.queue.RevokeTakes()
+	}
+}
+
+func (s *Scheduler) mayTakeUnlocked() bool { return s.MayTake() && s.blocked.count() == 0 }
+
+// grant gives out the largest lease whose use could not call for a wake-up.
+func (s *Scheduler) grant() {
+	s.revokeSubmits()
+	lease := Lease{Takes: s.mayTakeUnlocked()}
+	if !lease.Takes {
+		s.revokeAll()
+	}
+	if s.running() && s.blocked.count() == 0 {
+		lease.Ready, lease.Delayed = s.queueable(s.room(s.queue.Backlog()))
+	}
+	if s.needsWaking() {
+		lease.Ready, lease.From = 0, s.alarm.at // only a task that the alarm will find
+	}
+	if s.whenQuiet != nil { // a task that came and went on the lease would tell nobody
+		lease.Delayed = 0
+	}
+	s.queue.Grant(lease)
+	s.submitsLeased, s.takesLeased = true, lease.Takes
+}
+
+// Notify has a job that has ended under the lock notified after it.
+func (s *Scheduler) Notify(job *cell.Job) {
+	if s.owed.ended == nil {
+		s.owed.ended = job
+	} else {
+		s.Later(job.Notify)
+	}
+}
+
+// Later has the next Unlock run an errand, and holds off termination until it has.
+func (s *Scheduler) Later(errand func()) {
+	s.holds++
+	s.owed.errands = append(s.owed.errands, errand)
+}
+
+// runErrands defers the rest of its work, since a hook may call runtime.Goexit.
+func (s *Scheduler) runErrands(errands []func()) {
+	begun := 0
+	defer func() {
+		s.Lock()
+		s.holds -= begun
+		if begun < len(errands) {
+			s.owed.errands = errands[begun:]
+		}
+		s.Unlock()
+	}()
+	for _, errand := range errands {
+		begun++
+		errand()
+	}
+}

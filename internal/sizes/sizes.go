@@ -1,0 +1,50 @@
+// Package sizes holds the sizes of a pool's buffers and batches. The explorer
+// replaces this file with one of tiny sizes, so that a few tasks reach every boundary.
+package sizes
+
+const (
+	// Segment is the most slots in one segment of a ring. Submitters and workers
+	// each take the pool's lock once for a segment, which at this size adds well
+	// under a nanosecond to a task. It must be a power of two.
+	Segment = 256
+
+	// SegmentBytes gives large tasks shorter segments. An idle pool keeps one
+	// segment, and this is two goroutine stacks' worth of memory.
+	SegmentBytes = 16 << 10
+
+	// LongBacklog is the backlog from which a submitter offers the workers its
+	// processor before the queue grows further. So many small tasks fill a quarter
+	// of a typical second-level cache, and a longer queue costs a miss for each task.
+	LongBacklog = 8192
+
+	// MinNode is the fewest tasks that a node of a priority queue has room for. It
+	// keeps the tree shallow for tasks of any size.
+	MinNode = 8
+
+	// NodeBytes is a node's room for more tasks than that. An insertion shifts half
+	// a node, and at this size that costs about as much as the search did.
+	NodeBytes = 2048
+
+	// Block is the timers in one block of the wheel, which makes a block 512 bytes.
+	Block = 30
+
+	// CascadeStep is the blocks that the wheel moves in one hold of the lock: about
+	// a thousand timers, or some tens of microseconds.
+	CascadeStep = 32
+
+	// Intake is the timers that a scheduled pool takes without its lock. Filing so
+	// many takes a few microseconds, which the next holder of the lock must spend.
+	Intake = 128
+
+	// BulkStep is the tasks that a bulk call handles in one hold of the lock. It
+	// keeps a hold well under a millisecond, even with a cache miss for each task.
+	BulkStep = 1024
+
+	// Notes is the most jobs that wait for their contexts to be watched. It bounds
+	// the work that Stats or a refusal may have to do first to about a millisecond.
+	Notes = 1024
+
+	// Streak is the tasks that a worker must run without a pause before it lingers.
+	// A sleep and a wake-up cost about as much as this many empty tasks and their submits.
+	Streak = 32
+)

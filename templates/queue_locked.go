@@ -1,0 +1,9 @@
+//go:build priority || scheduled
+
+package templates
+
+// offer declines: this queue takes a task only under the pool's lock.
+func (*Pool) offer(Task) bool { return false }
+
+// getTask declines too, and the core takes the next task under the lock.
+func (*Pool) getTask(*worker) bool { return false }
