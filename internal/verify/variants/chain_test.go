@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -50,12 +51,7 @@ func byCall(ctx context.Context, p chainPool, next pools.Task) error {
 func byGroup(ctx context.Context, p chainPool, next pools.Task) error {
 	g := p.Group(ctx)
 	err := g.Go(next)
-	waiting := make(chan struct{})
-	go func() {
-		close(waiting)
-		_ = g.Wait() // A task that fails to run shows as a chain that stops.
-	}()
-	<-waiting // The runtime never frees a goroutine's record, so they must not pile up.
+	go func() { _ = g.Wait() }() // A task that fails to run shows as a chain that stops.
 	return err
 }
 
@@ -111,7 +107,20 @@ func (c *chain) submit(ctx context.Context, n int) {
 	}
 }
 
+// stockGoroutines has the runtime make records for n goroutines. It never frees those, so
+// otherwise the ones that wait for groups would count as growth whenever they pile up.
+func stockGoroutines(n int) {
+	var wg sync.WaitGroup
+	gate := make(chan struct{})
+	for range n {
+		wg.Go(func() { <-gate })
+	}
+	close(gate)
+	wg.Wait()
+}
+
 func TestAChainOfTasksCostsTheSameAtAnyLength(t *testing.T) {
+	stockGoroutines(lastTask)
 	for name, links := range map[string][]link{
 		"ExecuteContext": {byExecuteContext},
 		"ExecuteAll":     {byExecuteAll},
