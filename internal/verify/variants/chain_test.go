@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -95,6 +94,11 @@ func (c *chain) submit(ctx context.Context, n int) {
 			c.costs <- cost{liveBytes(), depth}
 			runtime.KeepAlive(ctx)
 		}
+		if n%100 == 0 {
+			// The goroutines that wait for groups get their turn. If they piled up, so would their
+			// groups, and neither the runtime nor the first context's map gives that memory back.
+			time.Sleep(time.Millisecond)
+		}
 		if n < lastTask {
 			c.submit(ctx, n+1)
 		}
@@ -107,20 +111,7 @@ func (c *chain) submit(ctx context.Context, n int) {
 	}
 }
 
-// stockGoroutines has the runtime make records for n goroutines. It never frees those, so
-// otherwise the ones that wait for groups would count as growth whenever they pile up.
-func stockGoroutines(n int) {
-	var wg sync.WaitGroup
-	gate := make(chan struct{})
-	for range n {
-		wg.Go(func() { <-gate })
-	}
-	close(gate)
-	wg.Wait()
-}
-
 func TestAChainOfTasksCostsTheSameAtAnyLength(t *testing.T) {
-	stockGoroutines(lastTask)
 	for name, links := range map[string][]link{
 		"ExecuteContext": {byExecuteContext},
 		"ExecuteAll":     {byExecuteAll},
