@@ -25,6 +25,7 @@ import (
 	poolprom "github.com/poolgen/poolgen/contrib/prometheus"
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/pools"
+	"github.com/poolgen/poolgen/pools/typed"
 )
 `
 
