@@ -1,9 +1,9 @@
 package executor
 
-import "math"
+import "github.com/poolgen/poolgen/internal/kinds"
 
 // Unbounded is the queue capacity that never fills.
-const Unbounded = math.MaxInt
+const Unbounded = kinds.Unbounded
 
 // Policy is what a full pool does with one more task. After shutdown every
 // policy refuses with [ErrShutdown].
@@ -20,7 +20,7 @@ const (
 
 // String returns the policy as a spec writes it.
 func (p Policy) String() string {
-	return enumName(int(p), "Policy", "abort", "block", "caller_runs", "discard", "discard_oldest")
+	return enumName(int(p), "Policy", kinds.PolicyNames...)
 }
 
 // MarshalText returns the policy's String.

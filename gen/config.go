@@ -1,14 +1,14 @@
 package gen
 
 import (
+	"regexp"
 	"strconv"
 	"time"
 
 	"github.com/dave/jennifer/jen"
 	"github.com/stoewer/go-strcase"
 
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/gen/spec"
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // field is one field of a generated config struct.
@@ -19,66 +19,78 @@ type field struct {
 	parameter string   // the constructor's, if the spec leaves it out
 }
 
-// fields returns the fields that the pool's kind honours.
-func (e *emitter) fields() []field {
-	fields := []field{{name: "Name", typ: jen.String(), value: jen.Lit(e.Name), doc: "labels the pool in logs, profiles and metrics. Reconfigure cannot change it."}}
-	add := func(wanted bool, f field) {
-		if wanted {
-			fields = append(fields, f)
-		}
-	}
-	size := func(key string, s spec.Size, doc string) {
-		if !e.Has(key) {
-			return
-		}
-		f := field{name: strcase.UpperCamelCase(key), typ: jen.Int(), doc: doc}
+// fields returns the fields that the pool has.
+func (e *emitter) fields() (fields []field) {
+	for _, f := range e.Filter(kinds.Fields) {
+		out := field{name: f.Name, doc: f.Doc, typ: e.fieldType(f)}
+		value, known := e.Values[f.Name]
 		switch {
-		case !s.Set:
-			f.parameter = key
-		case s.CPUs:
-			f.value = e.qual("runtime", "GOMAXPROCS").Call(jen.Lit(0))
-		case s.N == executor.Unbounded:
-			f.value = e.qual(executorPath, "Unbounded")
-		default:
-			f.value = jen.Lit(s.N)
+		case f.Type == kinds.PoolName:
+			out.value = jen.Lit(e.Name)
+		case known:
+			out.value = e.fieldValue(f.Type, value)
+		case f.IsSize():
+			out.parameter = f.Key
 		}
-		fields = append(fields, f)
+		fields = append(fields, out)
 	}
-	flag := func(wanted bool, name string, on bool, doc string) {
-		f := field{name: name, typ: jen.Bool(), doc: doc}
-		if on {
-			f.value = jen.True()
-		}
-		add(wanted, f)
-	}
-	hook := func(name string, extra, result jen.Code, doc string) {
-		add(true, field{name: name, doc: doc,
-			typ: jen.Func().Params(jen.Id("ctx").Add(e.context()), jen.Id("task").Add(e.task()), extra).Add(result)})
-	}
-	scheduled := e.Kind == spec.Scheduled
-
-	size("workers", e.Workers, "is how many tasks run at once.")
-	size("core", e.Core, "is how many workers stay while idle.")
-	size("max", e.Max, "is the most workers there can be.")
-	size("queue", e.Queue, "is how many tasks can wait: a capacity, or executor.Unbounded.")
-	add(true, field{name: "KeepAlive", typ: e.qual("time", "Duration"), value: e.duration(e.KeepAlive), doc: "is how long a worker that may expire stays idle."})
-	flag(e.Kind != spec.Cached, "CoreTimeout", e.CoreTimeout, "lets every worker expire, core workers included.")
-	add(true, field{name: "WhenFull", typ: e.qual(executorPath, "Policy"), doc: "is what a full pool does with one more task.",
-		value: e.qual(executorPath, strcase.UpperCamelCase(e.WhenFull.String()))})
-	flag(true, "Timings", false, "records histograms of time queued and time running.")
-	flag(scheduled, "RunDelayedAfterShutdown", true, "keeps one-shots that are not yet due at Shutdown.")
-	flag(scheduled, "ContinuePeriodicAfterShutdown", false, "keeps periodic tasks going after Shutdown.")
-	flag(scheduled, "CatchUp", false, "makes up for every missed run, instead of making one late run.")
-	flag(scheduled, "StopOnError", false, "ends a periodic task at its first failure.")
-	hook("OnReject", jen.Id("reason").Error(), jen.Error(), "replaces WhenFull, and also sees tasks refused after shutdown. The submitter gets its error.")
-	hook("BeforeExecute", jen.Null(), e.context(), "runs on the worker before each task, and returns the task's context.")
-	hook("AfterExecute", jen.Id("err").Error(), jen.Null(), "runs on the worker after each task.")
-	hook("OnError", jen.Id("err").Error(), jen.Null(), "gets every panic, and each error that no future gets. Nil logs them through log/slog.")
-	add(true, field{name: "OnShutdown", typ: jen.Func().Params(), doc: "runs once, in the first Shutdown, Close or Drain."})
-	add(true, field{name: "OnTerminated", typ: jen.Func().Params(), doc: "runs once, after the last worker has left."})
-	add(true, field{name: "Spawn", typ: jen.Func().Params(jen.Id("run").Func().Params()).Error(),
-		doc: "starts a worker: it must call run on another goroutine, or return an error. Nil uses a go statement."})
 	return fields
+}
+
+func (e *emitter) fieldType(f *kinds.Field) jen.Code {
+	switch f.Type {
+	case kinds.WorkerCount, kinds.Capacity:
+		return jen.Int()
+	case kinds.Duration:
+		return e.qual("time", "Duration")
+	case kinds.Bool:
+		return jen.Bool()
+	case kinds.PolicyName:
+		return e.qual(executorPath, "Policy")
+	case kinds.PoolName:
+		return jen.String()
+	case kinds.Hook:
+		return e.hookType(f.Signature)
+	default:
+		panic("gen: the field " + f.Name + " has no Go type")
+	}
+}
+
+// signatureWord splits a hook's signature into names and the text between them.
+var signatureWord = regexp.MustCompile(`[\w.]+|[^\w.]+`)
+
+// hookType returns a signature of the table with this file's names for its types.
+func (e *emitter) hookType(signature string) jen.Code {
+	code := jen.Null()
+	for _, word := range signatureWord.FindAllString(signature, -1) {
+		switch word {
+		case "T":
+			code.Add(e.task())
+		case "context.Context":
+			code.Add(e.context())
+		default:
+			code.Id(word)
+		}
+	}
+	return code
+}
+
+// fieldValue returns the Go expression for a value, or nil for false, which needs none.
+func (e *emitter) fieldValue(t kinds.Type, v kinds.Value) jen.Code {
+	switch {
+	case v.CPUs:
+		return e.qual("runtime", "GOMAXPROCS").Call(jen.Lit(0))
+	case t == kinds.Capacity && v.N == kinds.Unbounded:
+		return e.qual(executorPath, "Unbounded")
+	case t == kinds.Duration:
+		return e.duration(time.Duration(v.N))
+	case t == kinds.PolicyName:
+		return e.qual(executorPath, strcase.UpperCamelCase(t.Format(v)))
+	case t == kinds.Bool && v.N == 0:
+		return nil
+	default:
+		return jen.Id(t.Format(v))
+	}
 }
 
 func (e *emitter) duration(d time.Duration) jen.Code {

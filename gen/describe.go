@@ -2,50 +2,44 @@ package gen
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/gen/spec"
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // describe returns the pool's doc comment. Nothing from the spec reaches it but identifiers and numbers.
 func (p *pool) describe() string {
-	kind := map[spec.Kind]string{
-		spec.Fixed:     "a pool with a fixed number of workers",
-		spec.Cached:    "a pool that reuses an idle worker or starts one, and keeps no task waiting",
-		spec.Single:    "a pool that runs one task at a time",
-		spec.Scheduled: "a pool that runs tasks at once, after a delay or periodically",
-		spec.Elastic:   "a pool that starts core workers, then fills its queue, then grows to max workers",
-	}[p.Kind]
-	if p.Eager {
-		kind = "a pool that grows to max workers, then fills its queue"
-	}
-	text := fmt.Sprintf("%s is %s. It calls %s for each task", p.Name, kind, p.Handler)
+	text := fmt.Sprintf("%s is %s. It calls %s for each task", p.Name, p.Kind.Definition().Summary, p.Handler)
 	if p.Order != "" {
 		text += ", smallest first by " + p.Order
 	}
-	var settings []string
-	for _, size := range []struct {
-		key string
-		spec.Size
-	}{{"workers", p.Workers}, {"core", p.Core}, {"max", p.Max}, {"queue", p.Queue}} {
+	return fmt.Sprintf("%s. Its defaults: %s. Make one with [%s]; any number of goroutines may use it.",
+		text, p.describeDefaults(), p.constructorName())
+}
+
+// describeDefaults lists the sizes that are known, the policy, the keep-alive if a worker
+// can expire, and whatever else the spec has changed.
+func (p *pool) describeDefaults() string {
+	_, hasMax := p.Kind.Definition().Sizes["Max"]
+	var phrases []string
+	for _, f := range p.Filter(kinds.Keyed) {
+		value, known := p.Values[f.Name]
+		text := f.Type.Format(value)
 		switch {
-		case !size.Set:
-		case size.CPUs:
-			settings = append(settings, size.key+" GOMAXPROCS")
-		case size.N == executor.Unbounded:
-			settings = append(settings, size.key+" unbounded")
-		default:
-			settings = append(settings, size.key+" "+strconv.Itoa(size.N))
+		case !known, f.Name == "CoreTimeout": // the keep-alive speaks for it
+		case value.CPUs:
+			phrases = append(phrases, f.Key+" GOMAXPROCS")
+		case f.Name == "KeepAlive":
+			if hasMax || p.Values["CoreTimeout"].N != 0 {
+				phrases = append(phrases, "keep-alive "+text)
+			}
+		case f.Name == "WhenFull":
+			phrases = append(phrases, text+" when full")
+		case f.IsSize() || value != f.Default:
+			phrases = append(phrases, f.Key+" "+text)
 		}
 	}
-	if p.Has("max") || p.CoreTimeout {
-		settings = append(settings, "keep-alive "+p.KeepAlive.String())
-	}
-	settings = append(settings, p.WhenFull.String()+" when full")
-	return fmt.Sprintf("%s. Its defaults: %s. Make one with [%s]; any number of goroutines may use it.",
-		text, strings.Join(settings, ", "), p.constructorName())
+	return strings.Join(phrases, ", ")
 }
 
 func wrap(text string) (lines []string) {

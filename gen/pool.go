@@ -126,13 +126,6 @@ func (e *emitter) writeAliases() {
 		}
 	}
 	e.out.Line().Const().Defs(
-		e.id("kind").Op("=").Add(e.qual(corePath, e.kindName())),
+		e.id("kind").Op("=").Add(e.qual(corePath, e.Kind.Definition().GoName)),
 		jen.Id("_").Op("=").Add(e.qual(corePath, "RunGoGenerateToUpdateThisFileV2")))
-}
-
-func (p *pool) kindName() string {
-	if p.Eager {
-		return "Eager"
-	}
-	return withFirst(unicode.ToUpper, string(p.Kind))
 }

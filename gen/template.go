@@ -11,7 +11,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/poolgen/poolgen/gen/spec"
 	"github.com/poolgen/poolgen/templates"
 )
 
@@ -56,8 +55,8 @@ const (
 var templatesByTags sync.Map
 
 func templateFor(p *pool) *template {
-	tags := [...]string{string(p.Kind), ""}
-	if p.Order != "" && p.Kind != spec.Scheduled {
+	tags := [...]string{p.Kind.Definition().SpecName, ""}
+	if p.Order != "" && p.Kind.Definition().Sortable {
 		tags[1] = "priority"
 	}
 	load, _ := templatesByTags.LoadOrStore(tags, sync.OnceValue(func() *template { return loadTemplate(templates.Source, tags[:]) }))

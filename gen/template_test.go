@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/poolgen/poolgen/gen/spec"
+	"github.com/poolgen/poolgen/internal/kinds"
 	"github.com/poolgen/poolgen/templates"
 )
 
@@ -39,7 +40,7 @@ func TestTemplateDeclarationsTakeTheTypeParametersThatTheyNeed(t *testing.T) {
 		source[name] = &fstest.MapFile{Data: must(templates.Source.ReadFile(name))}
 	}
 	source["worker.go"].Data = append(source["worker.go"].Data, moreDeclarations...)
-	tags := [...]string{string(spec.Cached), ""}
+	tags := [...]string{kinds.Cached.Definition().SpecName, ""}
 	templatesByTags.Store(tags, func() *template { return loadTemplate(source, tags[:]) })
 	t.Cleanup(templatesByTags.Clear)
 

@@ -6,6 +6,7 @@ import (
 	"github.com/dave/jennifer/jen"
 
 	"github.com/poolgen/poolgen/gen/spec"
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 var harnessTask = spelling{{text: "*"}, {text: "Task", importPath: conformancePath, importName: "conformance"}}
@@ -14,9 +15,12 @@ var harnessTask = spelling{{text: "*"}, {text: "Task", importPath: conformancePa
 // The twin of a generic pool is generic in its task type.
 func newTwin(p *pool, n namespace) *pool {
 	name := withFirst(unicode.ToLower, p.Name) + "Twin"
-	one := spec.Size{Set: true, N: 1}
+	values := p.Defaults()
+	for size := range p.Kind.Definition().Sizes {
+		values[size] = kinds.Value{N: 1} // so that the constructor takes only options
+	}
 	twin := &pool{
-		Pool: &spec.Pool{Kind: p.Kind, Eager: p.Eager, Workers: one, Core: one, Max: one, Queue: one, KeepAlive: spec.DefaultKeepAlive},
+		Pool: &spec.Pool{Shape: p.Shape, Values: values},
 		file: p.testFile(), constraint: p.constraint,
 	}
 	for twin.Name = name; n[twin.Name] || n[twin.configName()] || n[twin.constructorName()]; {
@@ -54,7 +58,7 @@ func (e *emitter) writeTest(original *pool) {
 		e.qual(conformancePath, "Run").Call(jen.Id("t"), e.qual(conformancePath, "Typed").Call(
 			e.qual(conformancePath, "Traits").Values(jen.Dict{
 				jen.Id("Name"):    jen.Lit(original.Name),
-				jen.Id("Kind"):    e.qual(conformancePath, e.kindName()),
+				jen.Id("Kind"):    e.qual(conformancePath, e.Kind.Definition().GoName),
 				jen.Id("Ordered"): jen.Lit(e.Order != ""),
 				jen.Id("Context"): jen.Lit(h.context),
 				jen.Id("Error"):   jen.Lit(h.fails),

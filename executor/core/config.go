@@ -3,42 +3,40 @@ package core
 import (
 	"context"
 	"errors"
-	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/internal/ctl"
 	"github.com/poolgen/poolgen/internal/guard"
+	"github.com/poolgen/poolgen/internal/kinds"
 	"github.com/poolgen/poolgen/internal/sched"
 )
 
-// MaxWorkers is the most workers that a pool can have.
-const MaxWorkers = ctl.MaxWorkers
-
 // Kind is a pool's rule for starting workers.
-type Kind int
+type Kind = kinds.Kind
 
 // The kinds. Eager is the elastic kind in the order core, max, queue.
 const (
-	Fixed Kind = iota
-	Cached
-	Single
-	Scheduled
-	Elastic
-	Eager
+	Fixed     = kinds.Fixed
+	Cached    = kinds.Cached
+	Single    = kinds.Single
+	Scheduled = kinds.Scheduled
+	Elastic   = kinds.Elastic
+	Eager     = kinds.Eager
 )
 
 // Config is the union of the generated config structs, which document its fields.
+// It has a field for each entry of [kinds.Fields].
 type Config[T any] struct {
-	Settings
+	UntypedConfig
 	OnReject      func(ctx context.Context, task T, reason error) error
 	BeforeExecute func(ctx context.Context, task T) context.Context
 	AfterExecute  func(ctx context.Context, task T, err error)
 	OnError       func(ctx context.Context, task T, err error)
 }
 
-// Settings is the part of a Config that does not mention the task type.
-type Settings struct {
+// UntypedConfig is the part of a Config that does not mention the task type.
+type UntypedConfig struct {
 	Name               string
 	Workers, Core, Max int
 	Queue              int
@@ -56,74 +54,34 @@ type Settings struct {
 }
 
 // sizes reads the fields that the kind honours.
-func (s *Settings) sizes(kind Kind) (core, most, capacity int) {
-	switch kind {
-	case Fixed, Scheduled:
-		return s.Workers, max(s.Workers, 1), s.Queue
-	case Cached:
-		return 0, s.Max, 0
-	case Single:
-		return 1, 1, s.Queue
-	default:
-		return s.Core, s.Max, s.Queue
-	}
+func (c *UntypedConfig) sizes(kind Kind) (core, most, capacity int) {
+	limits := kind.Definition().Limits(kinds.Sizes{Workers: c.Workers, Core: c.Core, Max: c.Max, Queue: c.Queue})
+	return limits.Core, limits.Max, limits.Capacity
 }
 
-// Faults returns all that is wrong with the settings for a pool of this kind.
-func (s *Settings) Faults(kind Kind) (faults []*executor.ConfigError) {
-	refuse := func(wrong bool, field, format string, args ...any) {
-		if wrong {
-			faults = append(faults, &executor.ConfigError{Field: field, Problem: fmt.Sprintf(format, args...)})
-		}
-	}
-	workers := func(field string, n, least int) {
-		refuse(n < least || n > MaxWorkers, field, "is %d; it must be from %d to %d", n, least, MaxWorkers)
-	}
-	core, most, capacity := s.sizes(kind)
-	switch kind {
-	case Fixed:
-		workers("Workers", core, 1)
-	case Cached:
-		workers("Max", most, 1)
-	case Single:
-		refuse(s.WhenFull == executor.CallerRuns, "WhenFull", "cannot be caller_runs on a single pool: two tasks would run at once")
-	case Scheduled:
-		workers("Workers", core, 0)
-		refuse(capacity == 0, "Queue", "cannot be 0 on a scheduled pool: no timer could wait")
-		refuse(s.WhenFull == executor.CallerRuns, "WhenFull", "cannot be caller_runs on a scheduled pool: a task would start early")
-		refuse(s.WhenFull == executor.DiscardOldest, "WhenFull", "cannot be discard_oldest on a scheduled pool: it would drop the timer most nearly due")
-	case Elastic, Eager:
-		workers("Core", core, 0)
-		workers("Max", most, 1)
-		refuse(core > most && most > 0, "Core", "is %d, above the maximum of %d", core, most)
-		refuse(kind == Elastic && capacity == executor.Unbounded && most > max(core, 1), "Max",
-			"would never be reached, because an unbounded queue never fills; bound the queue or use eager admission")
-	}
-	refuse(capacity < 0, "Queue", "is %d; it must be 0 or more, or unbounded", capacity)
-	refuse(s.KeepAlive < 0, "KeepAlive", "is %v; it must not be negative", s.KeepAlive)
-	refuse(s.KeepAlive == 0 && s.CoreTimeout, "KeepAlive", "must be above 0 when core workers time out")
-	refuse(s.WhenFull < executor.Abort || s.WhenFull > executor.DiscardOldest, "WhenFull", "is %v, which is not a policy", s.WhenFull)
-	refuse(s.WhenFull == executor.DiscardOldest && capacity == 0, "WhenFull", "cannot be discard_oldest without a queue to discard from")
-	return faults
+// values returns the keyed fields that a pool of this shape has.
+func (c *UntypedConfig) values(shape kinds.Shape) kinds.Values {
+	return shape.Read(reflect.ValueOf(c).Elem())
 }
 
 // limits returns the scheduler's part of the settings.
-func (s *Settings) limits(kind Kind) sched.Limits {
-	limits := sched.Limits{KeepAlive: s.KeepAlive, CoreTimeout: s.CoreTimeout, Eager: kind == Cached || kind == Eager}
-	limits.Core, limits.Max, limits.Capacity = s.sizes(kind)
-	if s.Spawn != nil {
+func (c *UntypedConfig) limits(kind Kind) sched.Limits {
+	limits := sched.Limits{KeepAlive: c.KeepAlive, CoreTimeout: c.CoreTimeout, Eager: kind.Definition().GrowsFirst}
+	limits.Core, limits.Max, limits.Capacity = c.sizes(kind)
+	if c.Spawn != nil {
 		limits.Spawn = func(run func()) (err error) {
-			guard.Call(func() { err = s.Spawn(run) }, func(failure error) { err = failure })
+			guard.Call(func() { err = c.Spawn(run) }, func(failure error) { err = failure })
 			return err
 		}
 	}
 	return limits
 }
 
-func (s *Settings) validate(kind Kind) error {
+func (c *UntypedConfig) validate(kind Kind) error {
 	var errs []error
-	for _, fault := range s.Faults(kind) {
-		errs = append(errs, fault)
+	shape := kinds.Shape{Kind: kind}
+	for _, fault := range shape.Faults(c.values(shape)) {
+		errs = append(errs, &executor.ConfigError{Field: fault.Field.Name, Problem: fault.Problem})
 	}
 	return errors.Join(errs...)
 }

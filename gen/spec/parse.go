@@ -2,14 +2,14 @@ package spec
 
 import (
 	"cmp"
+	"errors"
 	"go/token"
+	"maps"
 	"strings"
 
-	"github.com/stoewer/go-strcase"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // Parse reads a spec. With its faults it returns the pools whose name, kind and
@@ -33,11 +33,11 @@ func (r *parser) entries(root *yaml.Node) []*yaml.Node {
 	var list *yaml.Node
 	if root.Kind == yaml.MappingNode {
 		for _, p := range r.pairs(root) {
-			if fold(p.key.Value) == "pools" {
+			if kinds.Fold(p.key.Value) == "pools" {
 				list = p.value
 				r.checkTag(list)
 			} else if !strings.HasPrefix(p.key.Value, "x-") && !holdsAnchor(p.value) {
-				r.fault(p.key, "unknown key %q; did you mean pools?", clip(p.key.Value))
+				r.fault(p.key, "unknown key %q; did you mean pools?", kinds.Clip(p.key.Value))
 			}
 		}
 	}
@@ -60,25 +60,26 @@ func (r *parser) pool(entry *yaml.Node) *Pool {
 		r.fault(entry, "a pool must be a mapping with the keys name, kind and handler")
 		return nil
 	}
-	p := &Pool{KeepAlive: DefaultKeepAlive, at: map[string]token.Position{"": r.position(entry)}}
+	p := &Pool{Values: kinds.Values{}, at: map[string]token.Position{"": r.position(entry)}}
 	before := len(r.faults)
 	for _, pair := range r.pairs(entry) {
 		r.set(p, pair)
 	}
 	for _, k := range keys {
-		if _, given := p.at[k.name]; !given && k.required {
+		_, given := p.at[k.name]
+		if !given && k.required {
 			r.fault(entry, "the pool has no %s", k.name)
-		} else if given && p.Kind != "" && !k.appliesTo(p.Kind) {
-			r.faults = append(r.faults, p.Fault(k.name, "%s is not a key of the %s kind, which has %s", k.name, p.Kind, sizeKeys(p.Kind)))
+		} else if given && p.Kind != "" && !k.appliesTo(p.Shape) {
+			r.faults = append(r.faults, p.Fault(k.name, "%s is not a key of the %s kind, which has %s", k.name, p.Kind, particularKeys(p.Shape)))
 		}
 	}
-	if p.Kind == Cached && !p.Max.Set {
-		p.Max = Size{Set: true, N: core.MaxWorkers}
-	}
-	if p.Kind == Scheduled && !p.Queue.Set {
-		p.Queue = Size{Set: true, N: executor.Unbounded}
+	if p.Kind == kinds.Elastic && p.eager {
+		p.Kind = kinds.Eager
 	}
 	if p.Kind != "" {
+		given := p.Values
+		p.Values = p.Defaults()
+		maps.Copy(p.Values, given)
 		r.checkSettings(p, len(r.faults) == before)
 	}
 	if p.Name == "" || p.Kind == "" || p.Handler == "" {
@@ -87,10 +88,11 @@ func (r *parser) pool(entry *yaml.Node) *Pool {
 	return p
 }
 
-func sizeKeys(kind Kind) string {
+// particularKeys lists the keys that a pool of this shape has and some other lacks.
+func particularKeys(shape kinds.Shape) string {
 	var names []string
 	for _, k := range keys {
-		if k.kinds != nil && k.appliesTo(kind) {
+		if k.only != nil && k.only(shape) {
 			names = append(names, k.name)
 		}
 	}
@@ -105,10 +107,10 @@ var keyNames = func() (names []string) {
 }()
 
 func (r *parser) set(p *Pool, given pair) {
-	i := indexOf(given.key.Value, keyNames)
+	i := kinds.IndexOf(given.key.Value, keyNames)
 	if i < 0 {
 		hint := cmp.Or(Suggest(given.key.Value, keyNames), "; the keys are "+strings.Join(keyNames, ", "))
-		r.fault(given.key, "unknown key %q%s", clip(given.key.Value), hint)
+		r.fault(given.key, "unknown key %q%s", kinds.Clip(given.key.Value), hint)
 		return
 	}
 	k, text := keys[i], strings.TrimSpace(given.value.Value)
@@ -126,34 +128,52 @@ func (r *parser) set(p *Pool, given pair) {
 	default:
 		err := k.value.read(p, text)
 		if err != nil {
-			r.fault(given.value, "%s: %q %v", k.name, clip(text), err)
+			r.fault(given.value, "%s: %q %v%s", k.name, kinds.Clip(text), err, suggestChoice(text, err))
 		}
 	}
 }
 
-// checkSettings applies the constructor's own rules. A size that is not known
-// yet, or was not readable, stands in as one that fits the others.
+func suggestChoice(text string, err error) string {
+	wrong, isChoice := errors.AsType[*kinds.ChoiceError](err)
+	if !isChoice {
+		return ""
+	}
+	return Suggest(text, wrong.Choices)
+}
+
+// checkSettings applies the constructor's own rules.
 func (r *parser) checkSettings(p *Pool, complete bool) {
-	known := func(s Size, otherwise int) int {
-		if s.Set && !s.CPUs {
-			return s.N
-		}
-		return otherwise
+	shape := p.Shape
+	_, hasAdmission := p.at["admission"]
+	if hasAdmission && !complete && shape.Kind == kinds.Elastic {
+		shape.Kind = kinds.Eager // it may be the unreadable value, and has the fewer rules
 	}
-	most := known(p.Max, max(known(p.Core, 1), 1))
-	settings := core.Settings{
-		Workers: known(p.Workers, 1), Core: known(p.Core, most), Max: most, Queue: known(p.Queue, 1),
-		KeepAlive: p.KeepAlive, CoreTimeout: p.CoreTimeout, WhenFull: p.WhenFull,
+	for _, fault := range shape.Faults(withFittingSizes(p.Values)) {
+		r.faults = append(r.faults, p.Fault(fault.Field.Key, "%s %s", fault.Field.Key, fault.Problem))
 	}
-	kind := p.CoreKind()
-	if _, given := p.at["admission"]; given && !complete && kind == core.Elastic {
-		kind = core.Eager // it may be the unreadable value, and has the fewer rules
-	}
-	for _, fault := range settings.Faults(kind) {
-		key := strcase.SnakeCase(fault.Field)
-		r.faults = append(r.faults, p.Fault(key, "%s %s", key, fault.Problem))
-	}
-	if p.Order != "" && p.Queue.Set && p.Queue.N == 0 {
+	queue, hasQueue := p.Values["Queue"]
+	if p.Order != "" && hasQueue && queue.N == 0 {
 		r.faults = append(r.faults, p.Fault("order", "order has nothing to sort, because queue is 0"))
 	}
+}
+
+// withFittingSizes returns the values with a number for each size. One that is not known
+// yet, or was not readable, gets a number that fits the others.
+func withFittingSizes(values kinds.Values) kinds.Values {
+	known := func(name string, otherwise int64) kinds.Value {
+		v, given := values[name]
+		if given && !v.CPUs {
+			return v
+		}
+		return kinds.Value{N: otherwise}
+	}
+	fitting := maps.Clone(values)
+	for _, f := range kinds.Keyed {
+		if f.IsSize() {
+			fitting[f.Name] = known(f.Name, 1)
+		}
+	}
+	fitting["Max"] = known("Max", max(known("Core", 1).N, 1))
+	fitting["Core"] = known("Core", fitting["Max"].N)
+	return fitting
 }

@@ -4,8 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // object is a JSON object, whose values are of any JSON type.
@@ -23,10 +22,10 @@ func Schema() ([]byte, error) {
 		}
 	}
 	var byKind []object
-	for _, kind := range kinds {
+	for _, kind := range kindNames {
 		byKind = append(byKind, object{
 			"if":   object{"properties": object{"kind": object{"const": kind}}, "required": []string{"kind"}},
-			"then": object{"properties": restrictions(Kind(kind))},
+			"then": object{"properties": restrictions(kinds.Shape{Kind: kinds.Kind(kind)})},
 		})
 	}
 	text, err := json.MarshalIndent(object{
@@ -45,27 +44,46 @@ func Schema() ([]byte, error) {
 	return append(text, '\n'), err
 }
 
-// restrictions asks the core which policies and which zero sizes a kind refuses.
-func restrictions(kind Kind) object {
-	refuses := func(edit func(*core.Settings)) bool {
-		s := core.Settings{Workers: 1, Max: 1, Queue: 1}
-		edit(&s)
-		return s.Faults((&Pool{Kind: kind}).CoreKind()) != nil
+// schemaOf describes the canonical spellings of a type's values.
+func schemaOf(t kinds.Type) object {
+	size := func(word string, limit int) object {
+		return object{"anyOf": []object{{"type": "integer", "minimum": 0, "maximum": limit}, {"const": word}}}
 	}
-	rules := object{"when_full": object{"enum": slices.DeleteFunc(slices.Clone(policies), func(name string) bool {
-		return refuses(func(s *core.Settings) { s.WhenFull = executor.Policy(slices.Index(policies, name)) })
-	})}}
-	for name, zero := range map[string]func(*core.Settings){
-		"workers": func(s *core.Settings) { s.Workers = 0 },
-		"max":     func(s *core.Settings) { s.Max = 0 },
-		"queue":   func(s *core.Settings) { s.Queue = 0 },
-	} {
-		if refuses(zero) {
-			rules[name] = object{"not": object{"const": 0}}
+	switch t {
+	case kinds.WorkerCount:
+		return size(kinds.CPUsWord, kinds.MaxWorkers)
+	case kinds.Capacity:
+		return size(kinds.UnboundedWord, kinds.MaxCapacity)
+	case kinds.Duration:
+		return object{"anyOf": []object{{"type": "string", "pattern": `^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$`}, {"const": 0}}}
+	case kinds.Bool:
+		return object{"type": "boolean"}
+	case kinds.PolicyName:
+		return object{"enum": kinds.PolicyNames}
+	default:
+		panic("spec: a field of this type cannot have a key")
+	}
+}
+
+// restrictions asks the table which keys, policies and zeros a pool of this shape refuses.
+func restrictions(shape kinds.Shape) object {
+	refuses := func(f *kinds.Field, n int) bool {
+		values := shape.Defaults()
+		values[f.Name] = kinds.Value{N: int64(n)}
+		return shape.Faults(withFittingSizes(values)) != nil
+	}
+	rules := object{}
+	for _, f := range shape.Filter(kinds.Keyed) {
+		if f.Type == kinds.PolicyName {
+			rules[f.Key] = object{"enum": slices.DeleteFunc(slices.Clone(kinds.PolicyNames), func(name string) bool {
+				return refuses(f, slices.Index(kinds.PolicyNames, name))
+			})}
+		} else if refuses(f, 0) {
+			rules[f.Key] = object{"not": object{"const": 0}}
 		}
 	}
 	for _, k := range keys {
-		if !k.appliesTo(kind) {
+		if !k.appliesTo(shape) {
 			rules[k.name] = false
 		}
 	}

@@ -7,10 +7,8 @@ import (
 	"go/token"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/poolgen/poolgen/executor"
-	"github.com/poolgen/poolgen/executor/core"
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // Limits on a spec.
@@ -19,55 +17,15 @@ const (
 	MaxPools = 1000
 )
 
-// Kind is a value of the key kind.
-type Kind string
-
-// The kinds.
-const (
-	Fixed     Kind = "fixed"
-	Cached    Kind = "cached"
-	Single    Kind = "single"
-	Scheduled Kind = "scheduled"
-	Elastic   Kind = "elastic"
-)
-
-// Size is a worker count or a queue capacity.
-type Size struct {
-	Set  bool // false leaves it to the constructor
-	CPUs bool // GOMAXPROCS, and not N
-	N    int
-}
-
 // Pool is one entry of a spec, with defaults filled in.
 type Pool struct {
-	Name, Handler, Order      string
-	Kind                      Kind
-	Workers, Core, Max, Queue Size
-	Eager                     bool
-	KeepAlive                 time.Duration
-	CoreTimeout               bool
-	WhenFull                  executor.Policy
-	Conformance               bool
+	kinds.Shape
+	Name, Handler, Order string
+	Values               kinds.Values // of its config fields; a size that is missing is left to the constructor
+	Conformance          bool
 
-	at map[string]token.Position // of each key's value; "" is the entry itself
-}
-
-// DefaultKeepAlive is the keep-alive of a spec that gives none.
-const DefaultKeepAlive = time.Minute
-
-// Has reports whether the pool's kind has the key.
-func (p *Pool) Has(name string) bool {
-	return keys[slices.IndexFunc(keys, func(k key) bool { return k.name == name })].appliesTo(p.Kind)
-}
-
-// CoreKind returns the kind as the core knows it.
-func (p *Pool) CoreKind() core.Kind {
-	if p.Eager {
-		return core.Eager
-	}
-	return map[Kind]core.Kind{
-		Fixed: core.Fixed, Cached: core.Cached, Single: core.Single, Scheduled: core.Scheduled, Elastic: core.Elastic,
-	}[p.Kind]
+	eager bool                      // the key admission asks for it
+	at    map[string]token.Position // of each key's value; "" is the entry itself
 }
 
 // Fault returns a fault at the value of one of the pool's keys.

@@ -14,6 +14,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 func TestRefusals(t *testing.T) {
@@ -68,7 +70,7 @@ func TestRefusals(t *testing.T) {
 		"pools: [" + strings.Repeat("{},", MaxPools+1) + "]": "1001 pools; the limit is 1000",
 	} {
 		_, faults := Parse("p", []byte(spec))
-		assert.ErrorContains(t, faults.Err(), want, clip(spec))
+		assert.ErrorContains(t, faults.Err(), want, kinds.Clip(spec))
 	}
 }
 
@@ -77,8 +79,8 @@ func TestDirectivesAndStandardTags(t *testing.T) {
 	for _, start := range []string{"", "%YAML 1.1\n", "%YAML 1.2\n", "\ufeff%YAML 1.2\r\n", "# Pools.\n%YAML  1.2 # current\n"} {
 		pools, faults := Parse("p", []byte(start+spec))
 		require.NoError(t, faults.Err(), start)
-		assert.Equal(t, 4, pools[0].Queue.N)
-		assert.True(t, pools[0].CoreTimeout)
+		assert.Equal(t, kinds.Value{N: 4}, pools[0].Values["Queue"])
+		assert.Equal(t, kinds.Value{N: 1}, pools[0].Values["CoreTimeout"])
 	}
 }
 
@@ -113,11 +115,11 @@ func TestTheSchemaAcceptsWhatTheParserDoes(t *testing.T) {
 	require.NoError(t, err)
 
 	values := []string{`0`, `1`, `-1`, `1.5`, `536870911`, `536870912`, `2147483647`, `true`, `null`, `[]`, `"1h30m"`, `"-1s"`, `"a.b"`, `"a.b.c"`, `"a b"`, `"Größe"`, `"1a"`}
-	for _, word := range append(append([]string{"cpus", "unbounded", "standard", "eager"}, kinds...), policies...) {
+	for _, word := range append(append([]string{"cpus", "unbounded", "standard", "eager"}, kindNames...), kinds.PolicyNames...) {
 		values = append(values, `"`+word+`"`)
 	}
 	var valid, invalid int
-	for _, kind := range kinds {
+	for _, kind := range kindNames {
 		base := object{"name": "A", "kind": kind, "handler": "h"}
 		for _, key := range append([]string{"unknown"}, keyNames...) {
 			for _, value := range values {

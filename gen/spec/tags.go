@@ -1,6 +1,10 @@
 package spec
 
-import "go.yaml.in/yaml/v3"
+import (
+	"go.yaml.in/yaml/v3"
+
+	"github.com/poolgen/poolgen/internal/kinds"
+)
 
 // tagKinds is the YAML tags that a spec can use, with the kind of node that each describes.
 var tagKinds = map[string]yaml.Kind{
@@ -17,7 +21,7 @@ func (r *parser) checkTag(n *yaml.Node) {
 	kind, known := tagKinds[n.Tag]
 	switch {
 	case !known:
-		r.fault(n, "unknown tag %q; remove it, and write the value itself", clip(n.Tag))
+		r.fault(n, "unknown tag %q; remove it, and write the value itself", kinds.Clip(n.Tag))
 	case kind != n.Kind || kind == yaml.ScalarNode && !fitsTag(n):
 		r.fault(n, "the tag %s does not fit its value; remove it", n.Tag)
 	}
@@ -26,7 +30,8 @@ func (r *parser) checkTag(n *yaml.Node) {
 func fitsTag(scalar *yaml.Node) bool {
 	switch scalar.Tag {
 	case "!!bool": // the library knows only true and false
-		return indexOf(scalar.Value, booleans) >= 0
+		_, err := kinds.Bool.Parse(scalar.Value)
+		return err == nil
 	case "!!merge":
 		return scalar.Value == "<<"
 	default:

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // maxNodes bounds a document with its aliases written out. A spec at the other limits is far smaller.
@@ -136,18 +138,18 @@ func (r *parser) pairs(mapping *yaml.Node) (pairs []pair) {
 	for i := 0; i+1 < len(mapping.Content); i += 2 {
 		key, value := resolve(mapping.Content[i]), resolve(mapping.Content[i+1])
 		r.checkTag(key)
-		switch first := seen[fold(key.Value)]; {
+		switch first := seen[kinds.Fold(key.Value)]; {
 		case first != nil && key.ShortTag() == "!!merge":
 			r.fault(key, "<< is given twice, first on line %d; to merge several mappings, write <<: [*a, *b]", first.Line)
 		case first != nil:
-			r.fault(key, "%q is given twice, first on line %d", clip(key.Value), first.Line)
+			r.fault(key, "%q is given twice, first on line %d", kinds.Clip(key.Value), first.Line)
 		case key.ShortTag() == "!!merge" && value.Kind == yaml.SequenceNode:
 			r.checkTag(value)
 			seen[key.Value], merged = key, value.Content
 		case key.ShortTag() == "!!merge":
 			seen[key.Value], merged = key, []*yaml.Node{value}
 		default:
-			seen[fold(key.Value)] = key
+			seen[kinds.Fold(key.Value)] = key
 			pairs = append(pairs, pair{key, value})
 		}
 	}
@@ -158,8 +160,8 @@ func (r *parser) pairs(mapping *yaml.Node) (pairs []pair) {
 			continue
 		}
 		for _, p := range r.pairs(source) {
-			if seen[fold(p.key.Value)] == nil {
-				seen[fold(p.key.Value)] = p.key
+			if seen[kinds.Fold(p.key.Value)] == nil {
+				seen[kinds.Fold(p.key.Value)] = p.key
 				pairs = append(pairs, p)
 			}
 		}

@@ -7,11 +7,12 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // adapter is a generated pool as a Pool.
 type adapter[T, R, C any] struct {
-	Lifecycle
+	executor.Managed
 	wrap   func(*Task) T
 	unwrap func(T) *Task
 	traits Traits
@@ -30,7 +31,7 @@ func Adapt[T, R, C any, P Generated[T, R, C]](traits Traits, newPool func(...fun
 		if err != nil {
 			return nil, err
 		}
-		a.Lifecycle, a.pool = pool, pool
+		a.Managed, a.pool = pool, pool
 		return a, nil
 	}}
 }
@@ -78,11 +79,9 @@ func (a *adapter[T, R, C]) write(to *C, c Config) {
 func (a *adapter[T, R, C]) read(from C) (c Config) {
 	copyFields(reflect.ValueOf(&c).Elem(), reflect.ValueOf(from))
 	c.OnReject, c.BeforeExecute, c.AfterExecute, c.OnError = nil, nil, nil, nil
-	if workers := reflect.ValueOf(from).FieldByName("Workers"); workers.IsValid() {
-		c.Core, c.Max = int(workers.Int()), int(workers.Int())
-	} else if a.traits.Kind == Single {
-		c.Core, c.Max = 1, 1
-	}
+	sizes := kinds.Shape{Kind: a.traits.Kind}.Read(reflect.ValueOf(from)).Sizes()
+	limits := a.traits.Kind.Definition().Limits(sizes)
+	c.Core, c.Max = limits.Core, limits.Max
 	return c
 }
 

@@ -6,19 +6,20 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // Kind is a spec's kind. Eager is the elastic kind with eager admission.
-type Kind string
+type Kind = kinds.Kind
 
 // The kinds.
 const (
-	Fixed     Kind = "fixed"
-	Cached    Kind = "cached"
-	Single    Kind = "single"
-	Scheduled Kind = "scheduled"
-	Elastic   Kind = "elastic"
-	Eager     Kind = "eager elastic"
+	Fixed     = kinds.Fixed
+	Cached    = kinds.Cached
+	Single    = kinds.Single
+	Scheduled = kinds.Scheduled
+	Elastic   = kinds.Elastic
+	Eager     = kinds.Eager
 )
 
 // Traits is the structure that a spec fixes.
@@ -55,19 +56,6 @@ type Config struct {
 	Spawn                    func(func()) error
 }
 
-// Lifecycle is the methods of a pool that mention neither its tasks nor its config.
-type Lifecycle interface {
-	executor.Observable
-	Shutdown()
-	AwaitTermination(context.Context) error
-	Close() error
-	WaitIdle(context.Context) error
-	Prestart(int) int
-	Pause()
-	Resume()
-	State() executor.State
-}
-
 // Submitter is the methods of a pool that mention only its tasks.
 type Submitter[T any] interface {
 	Execute(T) error
@@ -81,7 +69,7 @@ type Submitter[T any] interface {
 
 // Generated is a generated pool with tasks T, results R and config C.
 type Generated[T, R, C any] interface {
-	Lifecycle
+	executor.Managed
 	Submitter[T]
 	Submit(context.Context, T) (*executor.Future[R], error)
 	InvokeAll(context.Context, []T) ([]*executor.Future[R], error)
@@ -98,7 +86,7 @@ type Generated[T, R, C any] interface {
 
 // Pool is any generated pool behind one set of types. A missing result reads as 0.
 type Pool interface {
-	Lifecycle
+	executor.Managed
 	Submitter[*Task]
 	Submit(context.Context, *Task) (TaskFuture, error)
 	InvokeAll(context.Context, []*Task) ([]Future, error)
