@@ -47,7 +47,8 @@ func outputImports(tb testing.TB) importer {
 	tb.Helper()
 	var needed ast.File
 	for _, path := range []string{
-		"cmp", "context", "errors", "iter", "math/bits", "reflect", "runtime", "slices", "sync/atomic", "testing", "time", executorPath, corePath, conformancePath,
+		"context", "errors", "iter", "reflect", "runtime", "testing", "time", executorPath, corePath, conformancePath,
+		executorPath + "/queue/ordered", executorPath + "/queue/ring", executorPath + "/queue/timers",
 	} {
 		needed.Imports = append(needed.Imports, &ast.ImportSpec{Path: &ast.BasicLit{Value: strconv.Quote(path)}})
 	}
@@ -82,7 +83,7 @@ func FuzzSpecToSource(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	for _, name := range []string{"p", "c", "w", "q", "all", "config", "core", "queue", "options", "err", "time", "executor", "task", "ctx", "receiver", "t", "testing", "世界"} {
+	for _, name := range []string{"p", "c", "w", "q", "all", "config", "core", "queue", "options", "err", "time", "executor", "task", "ctx", "receiver", "t", "testing", "ring", "ordered", "timers", "世界"} {
 		f.Add("pools: [{name: " + name + ", kind: elastic, handler: T.m, order: o, conformance: true}]")
 		f.Add("pools: [{name: " + name + ", kind: elastic, handler: G.m, order: G.o, conformance: true}]")
 	}
