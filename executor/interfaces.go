@@ -23,10 +23,12 @@ type Observable interface {
 }
 
 // Managed is the methods of a pool that do not mention its tasks. Every pool is one, so a
-// service can watch and shut down all its pools alike.
+// service can watch, tune and shut down all its pools alike.
 type Managed interface {
 	Observable
 	State() State
+	Settings() Settings
+	Apply(settings Settings) error
 	Prestart(n int) int
 	Pause()
 	Resume()

@@ -138,6 +138,12 @@ func (p *Pool) Reconfigure(edit func(*Config)) error {
 // Config returns the current config.
 func (p *Pool) Config() Config { return configFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *Pool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *Pool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *Pool) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -31,7 +31,7 @@ type Outcome struct {
 func Run(t *testing.T, v Variant) (outcomes []Outcome) {
 	t.Helper()
 	for _, r := range slices.Concat(
-		configRows, admissionRows, rejectionRows, blockRows, lifecycleRows, drainRows, sizingRows, hookRows,
+		configRows, settingsRows, admissionRows, rejectionRows, blockRows, lifecycleRows, drainRows, sizingRows, hookRows,
 		futureRows, contextRows, batchRows, mapRows, groupRows, priorityRows, scheduleRows, timerRows, statsRows,
 		subtaskRows, causeRows, streamRows, callerRunsRows, fairnessRows,
 		doRows, joinRows, forkRows, limitRows, pipeRows, completionRows, pauseRows,

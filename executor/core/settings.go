@@ -1,0 +1,46 @@
+package core
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/kinds"
+)
+
+func (x *Executor[T, R]) shape() kinds.Shape { return kinds.Shape{Kind: x.parts.Kind} }
+
+// Settings returns the current value of each keyed field that the pool has.
+func (x *Executor[T, R]) Settings() executor.Settings {
+	return executor.Settings(kinds.SettingsOf(x.config.Load().values(x.shape())))
+}
+
+// Apply is Reconfigure for the fields that are set.
+func (x *Executor[T, R]) Apply(settings executor.Settings) error {
+	values := kinds.Settings(settings).Values()
+	err := refuseAbsentFields(x.shape(), values)
+	if err != nil {
+		return err
+	}
+	return x.Reconfigure(func(config Config[T]) Config[T] {
+		values.Write(reflect.ValueOf(&config.UntypedConfig).Elem())
+		return config
+	})
+}
+
+// refuseAbsentFields returns an error for each value whose field a pool of this shape lacks.
+func refuseAbsentFields(shape kinds.Shape, values kinds.Values) error {
+	var errs []error
+	for _, f := range kinds.Keyed {
+		_, isSet := values[f.Name]
+		if isSet && !shape.Has(f) {
+			keys := strings.Join(kinds.Keys(shape.Filter(kinds.Keyed)), ", ")
+			errs = append(errs, &executor.ConfigError{
+				Field: f.Key, Problem: fmt.Sprintf("is not a setting of this %s pool, which has %s", shape.Kind, keys),
+			})
+		}
+	}
+	return errors.Join(errs...)
+}
