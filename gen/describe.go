@@ -2,6 +2,7 @@ package gen
 
 import (
 	"fmt"
+	"go/ast"
 	"strings"
 
 	"github.com/poolgen/poolgen/internal/kinds"
@@ -9,12 +10,17 @@ import (
 
 // describe returns the pool's doc comment. Nothing from the spec reaches it but identifiers and numbers.
 func (p *pool) describe() string {
-	text := fmt.Sprintf("%s is %s. It calls %s for each task", p.Name, p.Kind.Definition().Summary, p.Handler)
-	if p.Order != "" {
-		text += ", smallest first by " + p.Order
+	handler, order := p.Handler, p.Order
+	use := "Make one with [" + p.constructorName() + "]; any number of goroutines may use it."
+	if ast.IsExported(p.Name) && !ast.IsExported(p.constructorName()) {
+		// The package has a constructor of its own, and the names in the spec mean nothing to its callers.
+		handler, order, use = "its handler", "its order", "Any number of goroutines may use it."
 	}
-	return fmt.Sprintf("%s. Its defaults: %s. Make one with [%s]; any number of goroutines may use it.",
-		text, p.describeDefaults(), p.constructorName())
+	text := fmt.Sprintf("%s is %s. It calls %s for each task", p.Name, p.Kind.Definition().Summary, handler)
+	if p.Order != "" {
+		text += ", smallest first by " + order
+	}
+	return fmt.Sprintf("%s. Its defaults: %s. %s", text, p.describeDefaults(), use)
 }
 
 // describeDefaults lists the sizes that are known, the policy, the keep-alive if a worker

@@ -79,11 +79,14 @@ func FuzzSpecToSource(f *testing.F) {
 		"x: &x {kind: scheduled, handler: h, when_full: discard}\npools:\n- {<<: *x, name: B}\n- {name: C, kind: cached, handler: T.m, max: 2}",
 		"pools: [{name: A, kind: fixed, handler: G.m, order: G.o, conformance: true}, {name: K, kind: scheduled, handler: G.m}]",
 		"pools: [{name: E, kind: single, handler: g}, {name: reflect, kind: cached, handler: g}, {name: unsafe, kind: scheduled, handler: g}]",
+		"pools: [{name: A, kind: cached, handler: h, constructor: A}, {name: B, kind: cached, handler: h, constructor: new}]",
+		"pools: [{name: A, kind: scheduled, handler: h, timings: true, catch_up: true, run_delayed_after_shutdown: false}]",
 		"pools: [{name: \"A\\n*/\", kind: cached, handler: h}]",
 	} {
 		f.Add(seed)
 	}
 	for _, name := range []string{"p", "c", "w", "q", "all", "config", "core", "queue", "options", "err", "time", "executor", "task", "ctx", "receiver", "t", "testing", "ring", "ordered", "timers", "世界"} {
+		f.Add("pools: [{name: A, constructor: " + name + ", kind: fixed, handler: G.m, conformance: true}]")
 		f.Add("pools: [{name: " + name + ", kind: elastic, handler: T.m, order: o, conformance: true}]")
 		f.Add("pools: [{name: " + name + ", kind: elastic, handler: G.m, order: G.o, conformance: true}]")
 	}

@@ -33,6 +33,9 @@ type pool struct {
 func (p *pool) configName() string { return p.Name + "Config" }
 
 func (p *pool) constructorName() string {
+	if p.Constructor != "" {
+		return p.Constructor
+	}
 	if ast.IsExported(p.Name) {
 		return "New" + p.Name
 	}
@@ -90,8 +93,14 @@ func (pkg *userPackage) claimNames(p *pool, owners map[string]string) (clash str
 	if p.Name[0] == '_' {
 		return "the go command ignores a file whose name starts with _"
 	}
-	if types.Universe.Lookup(p.Name) != nil || p.Name == "init" || p.Name == "main" {
+	if isReserved(p.Name) {
 		return "Go has its own meaning for that name"
+	}
+	if isReserved(p.Constructor) {
+		return "Go has its own meaning for the name of its constructor, " + p.Constructor
+	}
+	if p.Constructor == p.Name || p.Constructor == p.configName() {
+		return "its constructor cannot share the name of the type " + p.Constructor
 	}
 	files := []string{p.file}
 	if p.Conformance {
@@ -115,6 +124,10 @@ func (pkg *userPackage) claimNames(p *pool, owners map[string]string) (clash str
 		}
 	}
 	return ""
+}
+
+func isReserved(name string) bool {
+	return types.Universe.Lookup(name) != nil || name == "init" || name == "main" || name == "_"
 }
 
 func (p *pool) testFile() string { return strings.TrimSuffix(p.file, fileSuffix) + testFileSuffix }

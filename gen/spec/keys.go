@@ -57,6 +57,8 @@ var keys = slices.Concat(
 		{name: "admission", doc: "standard is core, queue, max; eager is core, max, queue.",
 			only:  func(s kinds.Shape) bool { return s.Kind == kinds.Elastic || s.Kind == kinds.Eager },
 			value: oneOf([]string{"standard", "eager"}, func(p *Pool, i int) { p.eager = i == 1 })},
+		{name: "constructor", doc: "The name of the generated constructor. An unexported one leaves room for a constructor of your own.",
+			value: goName(1, func(p *Pool) *string { return &p.Constructor })},
 		{name: "conformance", doc: "Whether to write a test that runs the harness on a twin of this pool.",
 			value: ofType(kinds.Bool, func(p *Pool, v kinds.Value) { p.Conformance = v.N != 0 })},
 	},

@@ -21,6 +21,7 @@ const (
 type Pool struct {
 	kinds.Shape
 	Name, Handler, Order string
+	Constructor          string       // its name, if the spec gives one
 	Values               kinds.Values // of its config fields; a size that is missing is left to the constructor
 	Conformance          bool
 

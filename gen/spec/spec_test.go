@@ -123,7 +123,7 @@ func TestTheSchemaAcceptsWhatTheParserDoes(t *testing.T) {
 		base := object{"name": "A", "kind": kind, "handler": "h"}
 		for _, key := range append([]string{"unknown"}, keyNames...) {
 			for _, value := range values {
-				if value == "true" && (key == "name" || key == "handler" || key == "order") {
+				if value == "true" && (key == "name" || key == "handler" || key == "order" || key == "constructor") {
 					continue // the parser sees only the text, which is a Go identifier
 				}
 				pool := maps.Clone(base)
