@@ -218,6 +218,12 @@ func (p *indirectPool) Reconfigure(edit func(*indirectPoolConfig)) error {
 // Config returns the current config.
 func (p *indirectPool) Config() indirectPoolConfig { return indirectPoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *indirectPool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *indirectPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *indirectPool) Prestart(n int) int { return p.x.Prestart(n) }
 

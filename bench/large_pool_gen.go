@@ -212,6 +212,12 @@ func (p *largePool) Reconfigure(edit func(*largePoolConfig)) error {
 // Config returns the current config.
 func (p *largePool) Config() largePoolConfig { return largePoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *largePool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *largePool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *largePool) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -218,6 +218,12 @@ func (p *pointerPool) Reconfigure(edit func(*pointerPoolConfig)) error {
 // Config returns the current config.
 func (p *pointerPool) Config() pointerPoolConfig { return pointerPoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *pointerPool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *pointerPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *pointerPool) Prestart(n int) int { return p.x.Prestart(n) }
 

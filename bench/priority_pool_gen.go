@@ -216,6 +216,12 @@ func (p *priorityPool) Reconfigure(edit func(*priorityPoolConfig)) error {
 // Config returns the current config.
 func (p *priorityPool) Config() priorityPoolConfig { return priorityPoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *priorityPool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *priorityPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *priorityPool) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -212,6 +212,12 @@ func (p *resultPool) Reconfigure(edit func(*resultPoolConfig)) error {
 // Config returns the current config.
 func (p *resultPool) Config() resultPoolConfig { return resultPoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *resultPool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *resultPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *resultPool) Prestart(n int) int { return p.x.Prestart(n) }
 

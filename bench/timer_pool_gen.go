@@ -221,6 +221,12 @@ func (p *timerPool) Reconfigure(edit func(*timerPoolConfig)) error {
 // Config returns the current config.
 func (p *timerPool) Config() timerPoolConfig { return timerPoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *timerPool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *timerPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *timerPool) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -212,6 +212,12 @@ func (p *typedPool) Reconfigure(edit func(*typedPoolConfig)) error {
 // Config returns the current config.
 func (p *typedPool) Config() typedPoolConfig { return typedPoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *typedPool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *typedPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *typedPool) Prestart(n int) int { return p.x.Prestart(n) }
 

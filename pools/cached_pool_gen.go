@@ -208,6 +208,12 @@ func (p *CachedPool) Reconfigure(edit func(*CachedPoolConfig)) error {
 // Config returns the current config.
 func (p *CachedPool) Config() CachedPoolConfig { return cachedPoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *CachedPool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *CachedPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *CachedPool) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -216,6 +216,12 @@ func (p *ElasticPool) Reconfigure(edit func(*ElasticPoolConfig)) error {
 // Config returns the current config.
 func (p *ElasticPool) Config() ElasticPoolConfig { return elasticPoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *ElasticPool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *ElasticPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *ElasticPool) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -209,6 +209,12 @@ func (p *SinglePool) Reconfigure(edit func(*SinglePoolConfig)) error {
 // Config returns the current config.
 func (p *SinglePool) Config() SinglePoolConfig { return singlePoolConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *SinglePool) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *SinglePool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *SinglePool) Prestart(n int) int { return p.x.Prestart(n) }
 

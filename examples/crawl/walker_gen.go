@@ -218,6 +218,12 @@ func (p *walker) Reconfigure(edit func(*walkerConfig)) error {
 // Config returns the current config.
 func (p *walker) Config() walkerConfig { return walkerConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *walker) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *walker) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *walker) Prestart(n int) int { return p.x.Prestart(n) }
 

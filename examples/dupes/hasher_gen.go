@@ -219,6 +219,12 @@ func (p *hasher) Reconfigure(edit func(*hasherConfig)) error {
 // Config returns the current config.
 func (p *hasher) Config() hasherConfig { return hasherConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *hasher) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *hasher) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *hasher) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -225,6 +225,12 @@ func (p *workers) Reconfigure(edit func(*workersConfig)) error {
 // Config returns the current config.
 func (p *workers) Config() workersConfig { return workersConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *workers) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *workers) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *workers) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -232,6 +232,12 @@ func (p *deliveries) Reconfigure(edit func(*deliveriesConfig)) error {
 // Config returns the current config.
 func (p *deliveries) Config() deliveriesConfig { return deliveriesConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *deliveries) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *deliveries) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *deliveries) Prestart(n int) int { return p.x.Prestart(n) }
 

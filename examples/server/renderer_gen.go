@@ -222,6 +222,12 @@ func (p *renderer) Reconfigure(edit func(*rendererConfig)) error {
 // Config returns the current config.
 func (p *renderer) Config() rendererConfig { return rendererConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *renderer) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *renderer) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *renderer) Prestart(n int) int { return p.x.Prestart(n) }
 

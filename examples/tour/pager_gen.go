@@ -209,6 +209,12 @@ func (p *Pager) Reconfigure(edit func(*PagerConfig)) error {
 // Config returns the current config.
 func (p *Pager) Config() PagerConfig { return pagerConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *Pager) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *Pager) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *Pager) Prestart(n int) int { return p.x.Prestart(n) }
 

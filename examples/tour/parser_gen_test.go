@@ -29,9 +29,8 @@ func parserTwinHandler(task *conformance.Task) (int, error) {
 }
 
 // parserTwin is a pool with a fixed number of workers. It calls
-// parserTwinHandler for each task. Its defaults: workers 1, core 1, max 1,
-// queue 1, abort when full. Make one with [newParserTwin]; any number of
-// goroutines may use it.
+// parserTwinHandler for each task. Its defaults: workers 1, queue 1, abort when
+// full. Make one with [newParserTwin]; any number of goroutines may use it.
 type parserTwin struct {
 	queue parserTwinQueue
 	x     core.Executor[*conformance.Task, int]
@@ -234,6 +233,12 @@ func (p *parserTwin) Reconfigure(edit func(*parserTwinConfig)) error {
 
 // Config returns the current config.
 func (p *parserTwin) Config() parserTwinConfig { return parserTwinConfigFromCore(p.x.Config()) }
+
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *parserTwin) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *parserTwin) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
 
 // Prestart starts up to n core workers and returns how many it started.
 func (p *parserTwin) Prestart(n int) int { return p.x.Prestart(n) }

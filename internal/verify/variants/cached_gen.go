@@ -221,6 +221,12 @@ func (p *cached) Reconfigure(edit func(*cachedConfig)) error {
 // Config returns the current config.
 func (p *cached) Config() cachedConfig { return cachedConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *cached) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *cached) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *cached) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -223,6 +223,12 @@ func (p *eagerByRank) Reconfigure(edit func(*eagerByRankConfig)) error {
 // Config returns the current config.
 func (p *eagerByRank) Config() eagerByRankConfig { return eagerByRankConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *eagerByRank) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *eagerByRank) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *eagerByRank) Prestart(n int) int { return p.x.Prestart(n) }
 

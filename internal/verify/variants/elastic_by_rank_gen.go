@@ -225,6 +225,12 @@ func (p *elasticByRank) Config() elasticByRankConfig {
 	return elasticByRankConfigFromCore(p.x.Config())
 }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *elasticByRank) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *elasticByRank) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *elasticByRank) Prestart(n int) int { return p.x.Prestart(n) }
 

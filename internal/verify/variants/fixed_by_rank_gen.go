@@ -219,6 +219,12 @@ func (p *fixedByRank) Reconfigure(edit func(*fixedByRankConfig)) error {
 // Config returns the current config.
 func (p *fixedByRank) Config() fixedByRankConfig { return fixedByRankConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *fixedByRank) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *fixedByRank) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *fixedByRank) Prestart(n int) int { return p.x.Prestart(n) }
 

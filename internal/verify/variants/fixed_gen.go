@@ -215,6 +215,12 @@ func (p *fixed) Reconfigure(edit func(*fixedConfig)) error {
 // Config returns the current config.
 func (p *fixed) Config() fixedConfig { return fixedConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *fixed) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *fixed) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *fixed) Prestart(n int) int { return p.x.Prestart(n) }
 

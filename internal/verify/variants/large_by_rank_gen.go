@@ -213,6 +213,12 @@ func (p *largeByRank) Reconfigure(edit func(*largeByRankConfig)) error {
 // Config returns the current config.
 func (p *largeByRank) Config() largeByRankConfig { return largeByRankConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *largeByRank) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *largeByRank) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *largeByRank) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -212,6 +212,12 @@ func (p *largeRing) Reconfigure(edit func(*largeRingConfig)) error {
 // Config returns the current config.
 func (p *largeRing) Config() largeRingConfig { return largeRingConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *largeRing) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *largeRing) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *largeRing) Prestart(n int) int { return p.x.Prestart(n) }
 

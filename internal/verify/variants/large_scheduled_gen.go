@@ -232,6 +232,12 @@ func (p *largeScheduled) Config() largeScheduledConfig {
 	return largeScheduledConfigFromCore(p.x.Config())
 }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *largeScheduled) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *largeScheduled) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *largeScheduled) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -228,6 +228,12 @@ func (p *scheduled) Reconfigure(edit func(*scheduledConfig)) error {
 // Config returns the current config.
 func (p *scheduled) Config() scheduledConfig { return scheduledConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *scheduled) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *scheduled) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *scheduled) Prestart(n int) int { return p.x.Prestart(n) }
 

@@ -216,6 +216,12 @@ func (p *singleByRank) Reconfigure(edit func(*singleByRankConfig)) error {
 // Config returns the current config.
 func (p *singleByRank) Config() singleByRankConfig { return singleByRankConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *singleByRank) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *singleByRank) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *singleByRank) Prestart(n int) int { return p.x.Prestart(n) }
 

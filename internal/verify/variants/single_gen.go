@@ -214,6 +214,12 @@ func (p *single) Reconfigure(edit func(*singleConfig)) error {
 // Config returns the current config.
 func (p *single) Config() singleConfig { return singleConfigFromCore(p.x.Config()) }
 
+// Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
+func (p *single) Settings() executor.Settings { return p.x.Settings() }
+
+// Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
+func (p *single) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+
 // Prestart starts up to n core workers and returns how many it started.
 func (p *single) Prestart(n int) int { return p.x.Prestart(n) }
 
