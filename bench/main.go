@@ -23,14 +23,18 @@ func main() {
 	chart := flag.String("chart", "", "draw the headline rows in this SVG file")
 	profile := flag.String("cpuprofile", "", "profile our side of one row into this file")
 	child := flag.String("child", "", "measure the one row of this name, and print JSON")
+	shrink := flag.Int("shrink", 1, "divide each row's size by this, to try it quickly")
 	flag.Parse()
+	if *rounds < 1 || *shrink < 1 {
+		log.Fatal("-rounds and -shrink must be at least 1")
+	}
 	if *child != "" {
-		measureHere(*child, *rounds, *profile)
+		measureHere(*child, *rounds, *shrink, *profile)
 		return
 	}
 	filter := must(regexp.Compile(*only))
 
-	fmt.Printf("%s %s/%s, %d CPUs; medians of %d; ~ marks a peer that a short trial ruled out\n\n",
+	fmt.Printf("%s %s/%s, %d CPUs; medians of %d; CPU and p99 are in ns, and CPU is per task; ~ marks a peer that a short trial ruled out\n\n",
 		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
 	fmt.Print(tableHeader)
 	var results []result
@@ -61,13 +65,22 @@ func main() {
 	}
 }
 
+// rows lists the loads of a service first, then the floods, and then what speed must not cost.
 func rows() []row {
-	return slices.Concat(executeRows(), resultRows(), timerRows(), costRows(), waysInRows(), contextRows(), untunedRows(), realRows())
+	return slices.Concat(
+		callRows(), queueRows(), groupRows(),
+		floodRows(), resultRows(), timerRows(), shapeRows(), realRows(),
+		allocationRows(), costRows(), stallRows(),
+	)
 }
 
-func measureHere(name string, rounds int, profile string) {
+func measureHere(name string, rounds, shrink int, profile string) {
 	all := rows()
-	r := all[slices.IndexFunc(all, func(r row) bool { return r.name == name })]
+	index := slices.IndexFunc(all, func(r row) bool { return r.name == name })
+	if index < 0 {
+		log.Fatalf("no row is named %q", name)
+	}
+	r := all[index].shrunk(shrink)
 	if profile != "" {
 		r.peers = nil
 		check(pprof.StartCPUProfile(must(os.Create(profile))))
@@ -78,7 +91,8 @@ func measureHere(name string, rounds int, profile string) {
 
 // defaultProcs adds the machine's own size where that is larger.
 func defaultProcs() string {
-	if cpus := runtime.NumCPU(); cpus > 8 {
+	cpus := runtime.NumCPU()
+	if cpus > 8 {
 		return "2,1,8," + strconv.Itoa(cpus)
 	}
 	return "2,1,8"

@@ -1,48 +1,55 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"runtime"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 )
 
-// contender measures one way to do a row's load at a size. Less is better.
+// contender measures one way to do a row's load at a size.
 type contender struct {
 	name string
-	run  func(n int) float64
+	run  func(n int) reading
 }
 
 // row is one load.
 type row struct {
-	name     string
-	unit     string // ns per task if empty
-	n        int
-	ours     func(n int) float64
-	peers    []contender
-	target   float64 // for the best peer's figure over ours; 0 if there is none
-	limit    float64 // for our own figure, in a row with no peers
-	once     bool    // the figure does not vary, and is slow to get
-	headline bool    // it also runs at the other GOMAXPROCS values, and is drawn
+	name      string
+	unit      string // of the figure; ns if empty
+	n         int
+	ours      func(n int) reading
+	peers     []contender
+	target    float64 // for the best peer's figure over ours; 0 if there is none
+	byCPU     bool    // the target is for CPU time, and not for the figure
+	limit     float64 // for our own figure, in a row with no peers
+	maxRounds int     // if set, the row is too slow for more
+	headline  bool    // it also runs at the other GOMAXPROCS values, and is drawn
+}
+
+// shrunk keeps a row large enough that each of its trials has tasks.
+func (r row) shrunk(divisor int) row {
+	r.n = max(r.n/divisor, min(r.n, 200))
+	return r
 }
 
 // measurement is what a row's own process reports.
 type measurement struct {
-	Figure, BestValue float64
-	Best              string
-	Low, High         float64 // the ratio's range over the rounds
-	Others            []string
-	Hop               float64
+	reading           // our medians
+	Best      string  // the name of the peer with the lowest figure
+	Peer      reading // its medians
+	Low, High float64 // the judged ratio's range over the rounds
+	Others    []string
+	Hop       float64
 }
 
-type result struct {
-	row
-	measurement
-	procs int
+// judged returns the part of a reading that the row's target is for.
+func (r row) judged(of reading) float64 {
+	if r.byCPU {
+		return of.CPU
+	}
+	return of.Figure
 }
 
 func quantile(values []float64, q float64) float64 {
@@ -51,7 +58,7 @@ func quantile(values []float64, q float64) float64 {
 
 func median(values []float64) float64 { return quantile(values, 0.5) }
 
-func sample(run func(int) float64, n int) float64 {
+func sample(run func(int) reading, n int) reading {
 	runtime.GC()
 	return run(n)
 }
@@ -71,7 +78,8 @@ func hop() float64 {
 			for turn.Load() != i {
 				burn(1)
 			}
-			if turn.Store(i + 1); i == 2*warmUp {
+			turn.Store(i + 1)
+			if i == 2*warmUp {
 				start = time.Now()
 			}
 		}
@@ -84,7 +92,7 @@ func (r row) trials() []float64 {
 	trials := make([]float64, len(r.peers))
 	for i, peer := range r.peers {
 		if len(r.peers) > 2 {
-			trials[i] = min(sample(peer.run, r.n/20), sample(peer.run, r.n/20))
+			trials[i] = min(sample(peer.run, r.n/20).Figure, sample(peer.run, r.n/20).Figure)
 		}
 	}
 	return trials
@@ -106,7 +114,8 @@ func (r row) measure(rounds int) measurement {
 			}
 		}
 		res := r.against(peers, rounds)
-		if cutoff = res.BestValue; nearest > cutoff {
+		cutoff = res.Peer.Figure
+		if nearest > cutoff {
 			res.Others = append(res.Others, dropped...)
 			return res
 		}
@@ -114,10 +123,10 @@ func (r row) measure(rounds int) measurement {
 }
 
 func (r row) against(peers []contender, rounds int) measurement {
-	if r.once {
-		rounds = 1
+	if r.maxRounds > 0 {
+		rounds = min(rounds, r.maxRounds)
 	}
-	ours, theirs := make([]float64, rounds), make([][]float64, len(peers))
+	ours, theirs := make([]reading, rounds), make([][]reading, len(peers))
 	var hops []float64
 	for round := range rounds {
 		hops = append(hops, hop())
@@ -126,60 +135,33 @@ func (r row) against(peers []contender, rounds int) measurement {
 			theirs[i] = append(theirs[i], sample(peer.run, r.n))
 		}
 	}
-	res := measurement{Figure: median(ours), Hop: median(hops)}
+	res := measurement{reading: medianReading(ours), Hop: median(hops)}
 	if len(peers) == 0 {
 		return res
 	}
 	medians := make([]float64, len(peers))
 	for i := range peers {
-		medians[i] = median(theirs[i])
+		medians[i] = medianReading(theirs[i]).Figure
 	}
 	best := slices.Index(medians, slices.Min(medians))
-	res.Best, res.BestValue = peers[best].name, medians[best]
+	res.Best, res.Peer = peers[best].name, medianReading(theirs[best])
 	for i, peer := range peers {
 		if i != best {
 			res.Others = append(res.Others, peer.name+" "+figure(medians[i]))
 		}
 	}
-	for round := range ours {
-		ours[round] = theirs[best][round] / ours[round]
+	ratios := make([]float64, rounds)
+	for round := range ratios {
+		ratios[round] = ratio(r.judged(theirs[best][round]), r.judged(ours[round]))
 	}
-	res.Low, res.High = slices.Min(ours), slices.Max(ours)
+	res.Low, res.High = slices.Min(ratios), slices.Max(ratios)
 	return res
 }
 
-func (r result) ratio() float64 { return r.BestValue / r.Figure }
-
-func (r result) met() bool {
-	if r.Best == "" {
-		return r.limit == 0 || r.Figure <= r.limit
+// ratio gives 0 where our side was too small to measure, since JSON has no infinity.
+func ratio(theirs, ours float64) float64 {
+	if ours == 0 {
+		return 0
 	}
-	return r.ratio() >= r.target
-}
-
-func figure(value float64) string {
-	if value >= 100 {
-		return fmt.Sprintf("%.0f", value)
-	}
-	return fmt.Sprintf("%.3g", value)
-}
-
-const tableFormat = "| %-44s | %5s | %4s | %-12s | %-22s | %5s | %-11s | %-10s | %s |"
-
-var tableHeader = fmt.Sprintf(tableFormat+"\n|%s\n", "Load", "Procs", "Hop", "Ours", "Best peer", "Ratio", "Spread", "Target", "Other peers", strings.Repeat("---|", 9))
-
-func (r result) String() string {
-	var peer, ratio, spread, target string
-	if r.Best != "" {
-		peer, ratio, spread = r.Best+" "+figure(r.BestValue), fmt.Sprintf("%.2f", r.ratio()), fmt.Sprintf("%.2f-%.2f", r.Low, r.High)
-	}
-	if r.limit > 0 {
-		target = "<= " + figure(r.limit)
-	} else if r.target > 0 {
-		target = figure(r.target)
-	}
-	if !r.met() {
-		target += " MISS"
-	}
-	return fmt.Sprintf(tableFormat, r.name, fmt.Sprint(r.procs), fmt.Sprintf("%.0f", r.Hop), figure(r.Figure)+" "+cmp.Or(r.unit, "ns"), peer, ratio, spread, target, strings.Join(r.Others, ", "))
+	return theirs / ours
 }

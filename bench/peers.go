@@ -52,7 +52,7 @@ func markAll(tasks chan int) {
 }
 
 func (s shape) typedChannel() contender {
-	return contender{"channel", func(n int) float64 {
+	return contender{"channel", func(n int) reading {
 		return timed(n, func() {
 			tasks, drain := channelLoops(s.workers, s.queue, markAll)
 			split(n, s.submitters, func(from, to int) {
@@ -66,7 +66,7 @@ func (s shape) typedChannel() contender {
 }
 
 func (s shape) closureChannel() contender {
-	return contender{"channel", func(n int) float64 {
+	return contender{"channel", func(n int) reading {
 		return timed(n, func() {
 			tasks, drain := channelLoops(s.workers, s.queue, func(tasks chan func()) {
 				for task := range tasks {
@@ -86,7 +86,7 @@ func (s shape) closureChannel() contender {
 
 // library is a peer, given as a function that starts a pool.
 func (s shape) library(name string, start func() (submit func(id int), drain func())) contender {
-	return contender{name, func(n int) float64 {
+	return contender{name, func(n int) reading {
 		return timed(n, func() {
 			submit, drain := start()
 			split(n, s.submitters, func(from, to int) {

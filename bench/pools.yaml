@@ -2,11 +2,11 @@ x-blocking: &blocking {kind: fixed, when_full: block}
 
 pools:
   - {name: typedPool, <<: *blocking, handler: mark}
-  - {name: singlePool, kind: single, when_full: block, handler: mark}
   - {name: resultPool, <<: *blocking, handler: double}
-  - {name: methodPool, <<: *blocking, handler: service.handle}
+  - {name: servicePool, <<: *blocking, handler: service.answer}
+  - {name: forkPool, <<: *blocking, handler: forkingTree.visit}
+  - {name: joinPool, <<: *blocking, handler: joiningTree.visit}
   - {name: largePool, <<: *blocking, handler: markLarge}
-  - {name: pointerPool, <<: *blocking, handler: markPointer}
   - {name: indirectPool, <<: *blocking, handler: work.do}
   - {name: linePool, <<: *blocking, handler: countWords}
   - {name: priorityPool, <<: *blocking, handler: runRanked, order: byRank}

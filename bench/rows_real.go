@@ -45,7 +45,7 @@ func hashingRow() row {
 		mark(id)
 	}
 	checked := func(c contender) contender {
-		return contender{c.name, func(int) float64 {
+		return contender{c.name, func(int) reading {
 			sums = make([][sha256.Size]byte, len(goSources()))
 			defer sameEveryTime(&first, sums)
 			return c.run(len(sums))
@@ -77,7 +77,7 @@ func wordsRow() row {
 	var text []byte
 	s := shape{1, runtime.GOMAXPROCS(0), 4096}
 	counting := func(name string, start func() (submit func(line), drain func())) contender {
-		return contender{name, func(n int) float64 {
+		return contender{name, func(n int) reading {
 			for i := 0; len(text) < 30*n; i++ { // lines average about 30 bytes
 				text = append(text, must(os.ReadFile(goSources()[i]))...)
 			}

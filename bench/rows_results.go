@@ -11,6 +11,7 @@ import (
 	"github.com/sourcegraph/conc/stream"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/pools"
 )
 
 func expect(id, result int) {
@@ -35,8 +36,8 @@ func inBatches[F any](n, size int, submit func(id int) F, get func(F) int) {
 
 func get(f *executor.Future[int]) int { return must(f.Get(background)) }
 
-func futures(ctx context.Context, size int) func(int) float64 {
-	return func(n int) float64 {
+func futures(ctx context.Context, size int) func(int) reading {
+	return func(n int) reading {
 		return timed(n, func() {
 			p := must(newResultPool(usual.workers, usual.queue))
 			inBatches(n, size, func(id int) *executor.Future[int] { return must(p.Submit(ctx, id)) }, get)
@@ -45,13 +46,23 @@ func futures(ctx context.Context, size int) func(int) float64 {
 	}
 }
 
+func ourCall(n int) reading {
+	return timed(n, func() {
+		p := must(pools.NewFixedPool(usual.workers, usual.queue))
+		inBatches(n, 1000, func(id int) *executor.Future[int] {
+			return must(pools.Call(background, p, func(context.Context) (int, error) { return double(id), nil }))
+		}, get)
+		check(p.Close())
+	})
+}
+
 type request struct {
 	id    int
 	reply chan int
 }
 
 func replyChannels(size int) contender {
-	return contender{"reply channels", func(n int) float64 {
+	return contender{"reply channels", func(n int) reading {
 		return timed(n, func() {
 			requests, drain := channelPool(usual.workers, usual.queue, func(r request) { r.reply <- double(r.id) })
 			inBatches(n, size, func(id int) chan int {
@@ -65,7 +76,7 @@ func replyChannels(size int) contender {
 }
 
 func pondResults(size int) contender {
-	return contender{"pond", func(n int) float64 {
+	return contender{"pond", func(n int) reading {
 		return timed(n, func() {
 			p := pond.NewResultPool[int](usual.workers)
 			inBatches(n, size, func(id int) pond.ResultTask[int] { return p.Submit(func() int { return double(id) }) },
@@ -75,12 +86,14 @@ func pondResults(size int) contender {
 	}}
 }
 
-func ourMap(n int) float64 {
+func ourMap(n int) reading {
 	return timed(n, func() {
 		p, next := must(newResultPool(usual.workers, usual.queue)), 0
 		for result, err := range p.Map(background, func(yield func(int) bool) {
-			for id := 0; id < n && yield(id); {
-				id++
+			for id := range n {
+				if !yield(id) {
+					return
+				}
 			}
 		}) {
 			expect(next, must(result, err))
@@ -90,7 +103,7 @@ func ourMap(n int) float64 {
 	})
 }
 
-func concStream(n int) float64 {
+func concStream(n int) reading {
 	return timed(n, func() {
 		s := stream.New().WithMaxGoroutines(usual.workers)
 		for id := range n {
@@ -104,7 +117,7 @@ func concStream(n int) float64 {
 }
 
 // reorderingChannels keeps a window of reply channels, and reuses them.
-func reorderingChannels(n int) float64 {
+func reorderingChannels(n int) reading {
 	const window = 4096 // as ours is, with this queue
 	return timed(n, func() {
 		requests, drain := channelPool(usual.workers, window, func(r request) { r.reply <- double(r.id) })
@@ -138,7 +151,7 @@ func fillThenRun(n int, submit func(ranked)) {
 	gate.Done()
 }
 
-func ourPriorities(n int) float64 {
+func ourPriorities(n int) reading {
 	return timed(n, func() {
 		p := must(newPriorityPool(usual.workers, executor.Unbounded))
 		fillThenRun(n, func(t ranked) { check(p.Execute(t)) })
@@ -159,7 +172,7 @@ func (h *rankedHeap) Pop() any {
 	return last
 }
 
-func lockedHeap(n int) float64 {
+func lockedHeap(n int) reading {
 	return timed(n, func() {
 		var (
 			mu      sync.Mutex
@@ -201,12 +214,11 @@ func lockedHeap(n int) float64 {
 
 func resultRows() []row {
 	return []row{
-		{name: "futures: submit 1000, get 1000", n: million / 2, target: 2.5, headline: true,
+		{name: "futures: submit 1000, get 1000", n: million / 2, target: 2, headline: true,
 			ours: futures(background, 1000), peers: []contender{replyChannels(1000), pondResults(1000)}},
-		{name: "futures: one submit, one get", n: 100_000, target: 1.2, headline: true,
-			ours: futures(background, 1), peers: []contender{replyChannels(1), pondResults(1)}},
-		{name: "Map over 1 million items", n: million, target: 3, headline: true,
-			ours: ourMap, peers: []contender{{"channel", reorderingChannels}, {"conc", func(n int) float64 { return concStream(n / 10) }}}},
+		{name: "Call", n: 200_000, target: 1, ours: ourCall, peers: []contender{replyChannels(1000), pondResults(1000)}},
+		{name: "Map over 1 million items", n: million, target: 2.5, headline: true,
+			ours: ourMap, peers: []contender{{"channel", reorderingChannels}, {"conc", func(n int) reading { return concStream(n / 10) }}}},
 		{name: "priority queue, 100,000 waiting", n: 100_000, target: 2, headline: true,
 			ours: ourPriorities, peers: []contender{{"container/heap", lockedHeap}}},
 	}

@@ -30,14 +30,14 @@ func afterFunc() (func(time.Duration, int) stopper, func()) {
 	}, wg.Wait
 }
 
-func timerRow(r row, load func(clock, int) float64) row {
-	r.ours = func(n int) float64 { return load(ourClock, n) }
-	r.peers = []contender{{"time.AfterFunc", func(n int) float64 { return load(afterFunc, n) }}}
+func timerRow(r row, load func(clock, int) reading) row {
+	r.ours = func(n int) reading { return load(ourClock, n) }
+	r.peers = []contender{{"time.AfterFunc", func(n int) reading { return load(afterFunc, n) }}}
 	return r
 }
 
 // withPending measures something while n timers wait.
-func withPending(start clock, n int, measure func(after func(time.Duration, int) stopper) float64) float64 {
+func withPending(start clock, n int, measure func(after func(time.Duration, int) stopper) reading) reading {
 	after, drain := start()
 	defer drain()
 	random, pending := rand.New(rand.NewPCG(1, 2)), make([]stopper, n)
@@ -51,13 +51,14 @@ func withPending(start clock, n int, measure func(after func(time.Duration, int)
 	return value
 }
 
-func scheduleThenCancel(pending int) func(clock, int) float64 {
-	return func(start clock, n int) float64 {
-		return withPending(start, pending, func(after func(time.Duration, int) stopper) float64 {
-			return sample(func(n int) float64 {
+func scheduleThenCancel(pending int) func(clock, int) reading {
+	return func(start clock, n int) reading {
+		return withPending(start, pending, func(after func(time.Duration, int) stopper) reading {
+			return sample(func(n int) reading {
 				return timed(n, func() {
 					for id := range n {
-						if !after(time.Minute, id).Stop() {
+						stopped := after(time.Minute, id).Stop()
+						if !stopped {
 							log.Panic("a timer could not be stopped")
 						}
 						mark(id)
@@ -68,7 +69,7 @@ func scheduleThenCancel(pending int) func(clock, int) float64 {
 	}
 }
 
-func fireAll(start clock, n int) float64 {
+func fireAll(start clock, n int) reading {
 	random := rand.New(rand.NewPCG(1, 2))
 	return timed(n, func() {
 		after, drain := start()
@@ -79,36 +80,30 @@ func fireAll(start clock, n int) float64 {
 	})
 }
 
-func lateness(q float64) func(clock, int) float64 {
-	return func(start clock, n int) float64 {
+func lateness(q float64) func(clock, int) reading {
+	return func(start clock, n int) reading {
 		random, due, late := rand.New(rand.NewPCG(1, 2)), make([]time.Time, n), make([]float64, n)
 		onFire = func(id int) { late[id] = float64(time.Since(due[id])) / 1e3 }
 		defer func() { onFire = mark }()
-		after, drain := start()
-		for id := range n {
-			d := 5*time.Millisecond + time.Duration(random.Int64N(int64(200*time.Millisecond)))
-			due[id] = time.Now().Add(d)
-			after(d, id)
-		}
-		drain()
-		return quantile(late, q)
+		return figured(n, func() float64 {
+			after, drain := start()
+			for id := range n {
+				d := 5*time.Millisecond + time.Duration(random.Int64N(int64(200*time.Millisecond)))
+				due[id] = time.Now().Add(d)
+				after(d, id)
+			}
+			drain()
+			return quantile(late, q)
+		})
 	}
-}
-
-func bytesPerTimer(start clock, n int) float64 {
-	before := liveBytes()
-	const handle = 16 // the caller's own slice of timers
-	return withPending(start, n, func(func(time.Duration, int) stopper) float64 { return (liveBytes()-before)/float64(n) - handle })
 }
 
 func timerRows() []row {
 	return []row{
 		timerRow(row{name: "schedule then cancel, none pending", n: million / 2, target: 2.5, headline: true}, scheduleThenCancel(0)),
-		timerRow(row{name: "schedule then cancel, 1 million pending", n: million / 2, target: 2.5, headline: true}, scheduleThenCancel(million)),
+		timerRow(row{name: "schedule then cancel, 1 million pending", n: million / 2, target: 2.5}, func(start clock, n int) reading {
+			return scheduleThenCancel(2*n)(start, n)
+		}),
 		timerRow(row{name: "fire 1 million timers due within 50 ms", n: million, target: 4, headline: true}, fireAll),
-		timerRow(row{name: "timer lateness, p50", unit: "µs", n: 500, target: 1 / 1.1}, lateness(0.5)),
-		timerRow(row{name: "timer lateness, p99", unit: "µs", n: 500, target: 1 / 1.1}, lateness(0.99)),
-		timerRow(row{name: "memory per timer, 1 million pending", unit: "B", n: million, once: true}, bytesPerTimer),
-		timerRow(row{name: "memory per timer, 10 million pending", unit: "B", n: 10 * million, once: true}, bytesPerTimer),
 	}
 }

@@ -2,10 +2,10 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"log"
 	"runtime"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -19,24 +19,12 @@ func double(id int) int {
 	return 2 * id
 }
 
-type service struct{}
-
-func (*service) handle(ctx context.Context, id int) (int, error) { return double(id), ctx.Err() }
-
 type large struct {
 	id      int
 	payload [248]byte
 }
 
 func markLarge(t large) { mark(t.id + int(t.payload[0])) }
-
-type pointing struct {
-	id   int
-	name string
-	data *[]byte
-}
-
-func markPointer(t pointing) { (*t.data)[t.id]++ }
 
 // work is the handler of loads that bring their own task body.
 type work func(id int)
@@ -60,20 +48,6 @@ func byRank(a, b ranked) int { return cmp.Compare(a.rank, b.rank) }
 func fire(id int) { onFire(id) }
 
 var onFire = mark
-
-// timed returns the nanoseconds per task of a run that must mark n tasks once each.
-func timed(n int, run func()) float64 {
-	marks = make([]byte, n)
-	start := time.Now()
-	run()
-	elapsed := time.Since(start)
-	for id, runs := range marks {
-		if runs != 1 {
-			log.Panicf("task %d ran %d times", id, runs)
-		}
-	}
-	return float64(elapsed) / float64(n)
-}
 
 // split has each of some goroutines submit its share of n tasks.
 func split(n, submitters int, submit func(from, to int)) {
@@ -101,6 +75,12 @@ var stepsPerMicrosecond = sync.OnceValue(func() int {
 	burn(steps)
 	return int(steps * time.Microsecond / time.Since(start))
 })
+
+// pause sleeps in the kernel, since time.Sleep rounds up to a millisecond in an idle process.
+func pause(d time.Duration) {
+	interval := syscall.NsecToTimeval(int64(d))
+	_, _ = syscall.Select(0, nil, nil, nil, &interval) // a signal only shortens it
+}
 
 func check(err error) {
 	if err != nil {

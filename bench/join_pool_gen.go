@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"time"
 
@@ -12,20 +13,23 @@ import (
 	"github.com/poolgen/poolgen/executor/queue/ring"
 )
 
-// singlePool is a pool that runs one task at a time. It calls mark for each
-// task. Its defaults: block when full. Make one with [newSinglePool]; any
-// number of goroutines may use it.
-type singlePool struct {
-	queue singlePoolQueue
-	x     core.Executor[int, struct{}]
+// joinPool is a pool with a fixed number of workers. It calls joiningTree.visit
+// for each task. Its defaults: block when full. Make one with [newJoinPool];
+// any number of goroutines may use it.
+type joinPool struct {
+	receiver *joiningTree
+	queue    joinPoolQueue
+	x        core.Executor[int, struct{}]
 }
 
-// singlePoolConfig configures [singlePool]. Hooks run with no lock held, and
-// may call the pool.
-type singlePoolConfig struct {
+// joinPoolConfig configures [joinPool]. Hooks run with no lock held, and may
+// call the pool.
+type joinPoolConfig struct {
 	// Name labels the pool in logs, profiles and metrics. Reconfigure cannot change
 	// it.
 	Name string
+	// Workers is how many tasks run at once.
+	Workers int
 	// Queue is how many tasks can wait: a capacity, or executor.Unbounded.
 	Queue int
 	// KeepAlive is how long a worker that may expire stays idle.
@@ -56,12 +60,16 @@ type singlePoolConfig struct {
 	Spawn func(run func()) error
 }
 
-// newSinglePool returns a running pool, which starts workers as tasks come.
-// Each option edits a config that arrives filled from the spec. Shut the pool
-// down to release its workers.
-func newSinglePool(queue int, options ...func(*singlePoolConfig)) (*singlePool, error) {
-	config := singlePoolConfig{
-		Name:      "singlePool",
+// newJoinPool returns a running pool, which starts workers as tasks come. Each
+// option edits a config that arrives filled from the spec. Shut the pool down
+// to release its workers.
+func newJoinPool(t *joiningTree, workers int, queue int, options ...func(*joinPoolConfig)) (*joinPool, error) {
+	if t == nil {
+		return nil, errors.New("executor: nil receiver for joiningTree.visit")
+	}
+	config := joinPoolConfig{
+		Name:      "joinPool",
+		Workers:   workers,
 		Queue:     queue,
 		KeepAlive: 1 * time.Minute,
 		WhenFull:  executor.Block,
@@ -71,7 +79,8 @@ func newSinglePool(queue int, options ...func(*singlePoolConfig)) (*singlePool, 
 			option(&config)
 		}
 	}
-	p := new(singlePool)
+	p := new(joinPool)
+	p.receiver = t
 	err := p.start(config.toCore())
 	if err != nil {
 		return nil, err
@@ -81,7 +90,7 @@ func newSinglePool(queue int, options ...func(*singlePoolConfig)) (*singlePool, 
 
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
-func (p *singlePool) Execute(task int) error {
+func (p *joinPool) Execute(task int) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
@@ -93,7 +102,7 @@ func (p *singlePool) Execute(task int) error {
 
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
-func (p *singlePool) TryExecute(task int) error {
+func (p *joinPool) TryExecute(task int) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
@@ -105,19 +114,19 @@ func (p *singlePool) TryExecute(task int) error {
 
 // ExecuteContext is Execute with a context that bounds any wait for room. Its
 // values reach the handler; its cancellation does not.
-func (p *singlePool) ExecuteContext(ctx context.Context, task int) error {
+func (p *joinPool) ExecuteContext(ctx context.Context, task int) error {
 	return p.x.ExecuteContext(ctx, task)
 }
 
 // ExecuteAll is ExecuteContext for a slice, but waits for room whatever the
 // policy. The first n tasks were taken.
-func (p *singlePool) ExecuteAll(ctx context.Context, tasks []int) (n int, err error) {
+func (p *joinPool) ExecuteAll(ctx context.Context, tasks []int) (n int, err error) {
 	return p.x.ExecuteAll(ctx, tasks)
 }
 
 // Submit submits a task and returns its future. The context governs the whole
 // task: if it ends before the task starts, the task does not run.
-func (p *singlePool) Submit(ctx context.Context, task int) (*executor.Future[struct{}], error) {
+func (p *joinPool) Submit(ctx context.Context, task int) (*executor.Future[struct{}], error) {
 	return p.x.Submit(ctx, task)
 }
 
@@ -125,18 +134,18 @@ func (p *singlePool) Submit(ctx context.Context, task int) (*executor.Future[str
 // handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
 // the pool's policy. If ctx ends, Do returns early only if the task has not started. The
 // handler's context ends with ctx or at ShutdownNow, and not when Do returns.
-func (p *singlePool) Do(ctx context.Context, task int) (struct{}, error) { return p.x.Do(ctx, task) }
+func (p *joinPool) Do(ctx context.Context, task int) (struct{}, error) { return p.x.Do(ctx, task) }
 
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
-func (p *singlePool) InvokeAll(ctx context.Context, tasks []int) ([]*executor.Future[struct{}], error) {
+func (p *joinPool) InvokeAll(ctx context.Context, tasks []int) ([]*executor.Future[struct{}], error) {
 	return p.x.InvokeAll(ctx, tasks)
 }
 
 // InvokeAny runs the tasks, waiting for room, returns the first success and
 // cancels the rest. If all fail, the error wraps the last few failures.
-func (p *singlePool) InvokeAny(ctx context.Context, tasks []int) (struct{}, error) {
+func (p *joinPool) InvokeAny(ctx context.Context, tasks []int) (struct{}, error) {
 	return p.x.InvokeAny(ctx, tasks)
 }
 
@@ -144,70 +153,70 @@ func (p *singlePool) InvokeAny(ctx context.Context, tasks []int) (struct{}, erro
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
 // started, waits for those tasks, and gives the input 0.1 s to return.
-func (p *singlePool) Map(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[struct{}, error] {
+func (p *joinPool) Map(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[struct{}, error] {
 	return p.x.Map(ctx, tasks)
 }
 
 // MapUnordered is Map, but yields the results as the tasks finish.
-func (p *singlePool) MapUnordered(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[struct{}, error] {
+func (p *joinPool) MapUnordered(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[struct{}, error] {
 	return p.x.MapUnordered(ctx, tasks)
 }
 
 // Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
 // it ends with the first error, whether the input's or a task's.
-func (p *singlePool) Pipe(ctx context.Context, tasks iter.Seq2[int, error]) iter.Seq2[struct{}, error] {
+func (p *joinPool) Pipe(ctx context.Context, tasks iter.Seq2[int, error]) iter.Seq2[struct{}, error] {
 	return p.x.Pipe(ctx, tasks)
 }
 
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *singlePool) Group(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, false) }
+func (p *joinPool) Group(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, false) }
 
 // Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
 // a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
-func (p *singlePool) Fork(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, true) }
+func (p *joinPool) Fork(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, true) }
 
 // Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
 // that it has room for, and running tasks go on.
-func (p *singlePool) Pause() { p.x.SetPaused(true) }
+func (p *joinPool) Pause() { p.x.SetPaused(true) }
 
 // Resume ends a pause.
-func (p *singlePool) Resume() { p.x.SetPaused(false) }
+func (p *joinPool) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
-func (p *singlePool) Shutdown() { p.x.Shutdown() }
+func (p *joinPool) Shutdown() { p.x.Shutdown() }
 
 // ShutdownNow refuses new tasks, cancels the contexts of running ones with the
 // cause [executor.ErrShutdown], and hands back the queued ones. It does not wait.
-func (p *singlePool) ShutdownNow() []int { return p.x.ShutdownNow() }
+func (p *joinPool) ShutdownNow() []int { return p.x.ShutdownNow() }
 
 // AwaitTermination waits until the pool has terminated, or returns ctx's error.
-func (p *singlePool) AwaitTermination(ctx context.Context) error { return p.x.AwaitTermination(ctx) }
+func (p *joinPool) AwaitTermination(ctx context.Context) error { return p.x.AwaitTermination(ctx) }
 
 // Close is Shutdown and a wait for termination. A task of this pool that calls it waits for itself.
-func (p *singlePool) Close() error { return p.x.Close() }
+func (p *joinPool) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
 // unrun tasks and, if a task is still running or any of them is not a series, an error.
-func (p *singlePool) Drain(ctx context.Context) ([]int, error) { return p.x.Drain(ctx) }
+func (p *joinPool) Drain(ctx context.Context) ([]int, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
-func (p *singlePool) WaitIdle(ctx context.Context) error { return p.x.WaitIdle(ctx) }
+func (p *joinPool) WaitIdle(ctx context.Context) error { return p.x.WaitIdle(ctx) }
 
 // Reconfigure edits the config, validates it, and applies it whole or not at all.
 // Shrinking interrupts and drops nothing. If calls overlap, edit may run again.
-func (p *singlePool) Reconfigure(edit func(*singlePoolConfig)) error {
+func (p *joinPool) Reconfigure(edit func(*joinPoolConfig)) error {
 	if edit == nil {
 		return core.ErrNilFunc
 	}
-	return p.x.Reconfigure(func(current core.Config[singlePoolTask]) core.Config[singlePoolTask] {
-		config := singlePoolConfigFromCore(current)
+	return p.x.Reconfigure(func(current core.Config[joinPoolTask]) core.Config[joinPoolTask] {
+		config := joinPoolConfigFromCore(current)
 		edit(&config)
 		return config.toCore()
 	})
 }
 
 // Config returns the current config.
-func (p *singlePool) Config() singlePoolConfig { return singlePoolConfigFromCore(p.x.Config()) }
+func (p *joinPool) Config() joinPoolConfig { return joinPoolConfigFromCore(p.x.Config()) }
 
 // Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
 func (p *singlePool) Settings() executor.Settings { return p.x.Settings() }
@@ -216,30 +225,30 @@ func (p *singlePool) Settings() executor.Settings { return p.x.Settings() }
 func (p *singlePool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
 
 // Prestart starts up to n core workers and returns how many it started.
-func (p *singlePool) Prestart(n int) int { return p.x.Prestart(n) }
+func (p *joinPool) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
 // Match runs under the pool's lock, so it must not call the pool or its futures.
 // If it panics, nothing is removed.
-func (p *singlePool) Remove(match func(int) bool) []int { return p.x.Remove(match) }
+func (p *joinPool) Remove(match func(int) bool) []int { return p.x.Remove(match) }
 
 // Name returns the name in the pool's config.
-func (p *singlePool) Name() string { return p.x.Name() }
+func (p *joinPool) Name() string { return p.x.Name() }
 
 // State returns how far the pool has come in its life.
-func (p *singlePool) State() executor.State { return p.x.State() }
+func (p *joinPool) State() executor.State { return p.x.State() }
 
 // Stats returns a snapshot of the pool's sizes and counters.
-func (p *singlePool) Stats() executor.Stats { return p.x.Stats() }
+func (p *joinPool) Stats() executor.Stats { return p.x.Stats() }
 
 // Timings returns how long tasks waited and ran while the config's Timings was on.
-func (p *singlePool) Timings() executor.Timings { return p.x.Timings() }
+func (p *joinPool) Timings() executor.Timings { return p.x.Timings() }
 
-type singlePoolWorker = core.Worker[int, struct{}]
+type joinPoolWorker = core.Worker[int, struct{}]
 
-func (p *singlePool) start(config core.Config[int]) error {
+func (p *joinPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[singlePoolTask, singlePoolResult]{Kind: singlePoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[joinPoolTask, joinPoolResult]{Kind: joinPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -248,7 +257,7 @@ func (p *singlePool) start(config core.Config[int]) error {
 
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
-func (p *singlePool) runWorker(w *singlePoolWorker) {
+func (p *joinPool) runWorker(w *joinPoolWorker) {
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -272,12 +281,12 @@ func (p *singlePool) runWorker(w *singlePoolWorker) {
 	}
 }
 
-type singlePoolQueue = ring.Queue[int]
+type joinPoolQueue = ring.Queue[int]
 
-func (p *singlePool) initQueue() { p.queue.Init() }
+func (p *joinPool) initQueue() { p.queue.Init() }
 
 // offer makes one try at queuing a task without the lock.
-func (p *singlePool) offer(task int) bool {
+func (p *joinPool) offer(task int) bool {
 	tail := p.queue.Tail()
 	segment := p.queue.Last()
 	if !p.queue.Claim(tail, 1) {
@@ -290,7 +299,7 @@ func (p *singlePool) offer(task int) bool {
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *singlePool) getTask(w *singlePoolWorker) bool {
+func (p *joinPool) getTask(w *joinPoolWorker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -310,8 +319,9 @@ func (p *singlePool) getTask(w *singlePoolWorker) bool {
 	}
 }
 
-func (c *singlePoolConfig) toCore() (all core.Config[int]) {
+func (c *joinPoolConfig) toCore() (all core.Config[int]) {
 	all.Name = c.Name
+	all.Workers = c.Workers
 	all.Queue = c.Queue
 	all.KeepAlive = c.KeepAlive
 	all.CoreTimeout = c.CoreTimeout
@@ -327,8 +337,9 @@ func (c *singlePoolConfig) toCore() (all core.Config[int]) {
 	return all
 }
 
-func singlePoolConfigFromCore(all core.Config[int]) (c singlePoolConfig) {
+func joinPoolConfigFromCore(all core.Config[int]) (c joinPoolConfig) {
 	c.Name = all.Name
+	c.Workers = all.Workers
 	c.Queue = all.Queue
 	c.KeepAlive = all.KeepAlive
 	c.CoreTimeout = all.CoreTimeout
@@ -344,24 +355,24 @@ func singlePoolConfigFromCore(all core.Config[int]) (c singlePoolConfig) {
 	return c
 }
 
-func (p *singlePool) handle(ctx context.Context, task int) (struct{}, error) {
-	mark(task)
+func (p *joinPool) handle(ctx context.Context, task int) (struct{}, error) {
+	p.receiver.visit(ctx, task)
 	return struct{}{}, nil
 }
 
-func (p *singlePool) refusesNil() bool {
+func (p *joinPool) refusesNil() bool {
 	return false
 }
 
-func (p *singlePool) isNil(task int) bool {
+func (p *joinPool) isNil(task int) bool {
 	return false
 }
 
-type singlePoolTask = int
+type joinPoolTask = int
 
-type singlePoolResult = struct{}
+type joinPoolResult = struct{}
 
 const (
-	singlePoolKind = core.Single
-	_              = core.RunGoGenerateToUpdateThisFileV2
+	joinPoolKind = core.Fixed
+	_            = core.RunGoGenerateToUpdateThisFileV2
 )

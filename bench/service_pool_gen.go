@@ -12,17 +12,18 @@ import (
 	"github.com/poolgen/poolgen/executor/queue/ring"
 )
 
-// pointerPool is a pool with a fixed number of workers. It calls markPointer
-// for each task. Its defaults: block when full. Make one with [newPointerPool];
+// servicePool is a pool with a fixed number of workers. It calls service.answer
+// for each task. Its defaults: block when full. Make one with [newServicePool];
 // any number of goroutines may use it.
-type pointerPool struct {
-	queue pointerPoolQueue
-	x     core.Executor[pointing, struct{}]
+type servicePool struct {
+	receiver service
+	queue    servicePoolQueue
+	x        core.Executor[int, int]
 }
 
-// pointerPoolConfig configures [pointerPool]. Hooks run with no lock held, and
+// servicePoolConfig configures [servicePool]. Hooks run with no lock held, and
 // may call the pool.
-type pointerPoolConfig struct {
+type servicePoolConfig struct {
 	// Name labels the pool in logs, profiles and metrics. Reconfigure cannot change
 	// it.
 	Name string
@@ -40,15 +41,15 @@ type pointerPoolConfig struct {
 	Timings bool
 	// OnReject replaces WhenFull, and also sees tasks refused after shutdown. The
 	// submitter gets its error.
-	OnReject func(ctx context.Context, task pointing, reason error) error
+	OnReject func(ctx context.Context, task int, reason error) error
 	// BeforeExecute runs on the worker before each task, and returns the task's
 	// context.
-	BeforeExecute func(ctx context.Context, task pointing) context.Context
+	BeforeExecute func(ctx context.Context, task int) context.Context
 	// AfterExecute runs on the worker after each task.
-	AfterExecute func(ctx context.Context, task pointing, err error)
+	AfterExecute func(ctx context.Context, task int, err error)
 	// OnError gets every panic, and each error that no future gets. Nil logs them
 	// through log/slog.
-	OnError func(ctx context.Context, task pointing, err error)
+	OnError func(ctx context.Context, task int, err error)
 	// OnShutdown runs once, in the first Shutdown, Close or Drain.
 	OnShutdown func()
 	// OnTerminated runs once, after the last worker has left.
@@ -58,12 +59,12 @@ type pointerPoolConfig struct {
 	Spawn func(run func()) error
 }
 
-// newPointerPool returns a running pool, which starts workers as tasks come.
+// newServicePool returns a running pool, which starts workers as tasks come.
 // Each option edits a config that arrives filled from the spec. Shut the pool
 // down to release its workers.
-func newPointerPool(workers int, queue int, options ...func(*pointerPoolConfig)) (*pointerPool, error) {
-	config := pointerPoolConfig{
-		Name:      "pointerPool",
+func newServicePool(s service, workers int, queue int, options ...func(*servicePoolConfig)) (*servicePool, error) {
+	config := servicePoolConfig{
+		Name:      "servicePool",
 		Workers:   workers,
 		Queue:     queue,
 		KeepAlive: 1 * time.Minute,
@@ -74,7 +75,8 @@ func newPointerPool(workers int, queue int, options ...func(*pointerPoolConfig))
 			option(&config)
 		}
 	}
-	p := new(pointerPool)
+	p := new(servicePool)
+	p.receiver = s
 	err := p.start(config.toCore())
 	if err != nil {
 		return nil, err
@@ -84,7 +86,7 @@ func newPointerPool(workers int, queue int, options ...func(*pointerPoolConfig))
 
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
-func (p *pointerPool) Execute(task pointing) error {
+func (p *servicePool) Execute(task int) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
@@ -96,7 +98,7 @@ func (p *pointerPool) Execute(task pointing) error {
 
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
-func (p *pointerPool) TryExecute(task pointing) error {
+func (p *servicePool) TryExecute(task int) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
@@ -108,19 +110,19 @@ func (p *pointerPool) TryExecute(task pointing) error {
 
 // ExecuteContext is Execute with a context that bounds any wait for room. Its
 // values reach the handler; its cancellation does not.
-func (p *pointerPool) ExecuteContext(ctx context.Context, task pointing) error {
+func (p *servicePool) ExecuteContext(ctx context.Context, task int) error {
 	return p.x.ExecuteContext(ctx, task)
 }
 
 // ExecuteAll is ExecuteContext for a slice, but waits for room whatever the
 // policy. The first n tasks were taken.
-func (p *pointerPool) ExecuteAll(ctx context.Context, tasks []pointing) (n int, err error) {
+func (p *servicePool) ExecuteAll(ctx context.Context, tasks []int) (n int, err error) {
 	return p.x.ExecuteAll(ctx, tasks)
 }
 
 // Submit submits a task and returns its future. The context governs the whole
 // task: if it ends before the task starts, the task does not run.
-func (p *pointerPool) Submit(ctx context.Context, task pointing) (*executor.Future[struct{}], error) {
+func (p *servicePool) Submit(ctx context.Context, task int) (*executor.Future[int], error) {
 	return p.x.Submit(ctx, task)
 }
 
@@ -128,20 +130,18 @@ func (p *pointerPool) Submit(ctx context.Context, task pointing) (*executor.Futu
 // handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
 // the pool's policy. If ctx ends, Do returns early only if the task has not started. The
 // handler's context ends with ctx or at ShutdownNow, and not when Do returns.
-func (p *pointerPool) Do(ctx context.Context, task pointing) (struct{}, error) {
-	return p.x.Do(ctx, task)
-}
+func (p *servicePool) Do(ctx context.Context, task int) (int, error) { return p.x.Do(ctx, task) }
 
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
-func (p *pointerPool) InvokeAll(ctx context.Context, tasks []pointing) ([]*executor.Future[struct{}], error) {
+func (p *servicePool) InvokeAll(ctx context.Context, tasks []int) ([]*executor.Future[int], error) {
 	return p.x.InvokeAll(ctx, tasks)
 }
 
 // InvokeAny runs the tasks, waiting for room, returns the first success and
 // cancels the rest. If all fail, the error wraps the last few failures.
-func (p *pointerPool) InvokeAny(ctx context.Context, tasks []pointing) (struct{}, error) {
+func (p *servicePool) InvokeAny(ctx context.Context, tasks []int) (int, error) {
 	return p.x.InvokeAny(ctx, tasks)
 }
 
@@ -149,106 +149,102 @@ func (p *pointerPool) InvokeAny(ctx context.Context, tasks []pointing) (struct{}
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
 // started, waits for those tasks, and gives the input 0.1 s to return.
-func (p *pointerPool) Map(ctx context.Context, tasks iter.Seq[pointing]) iter.Seq2[struct{}, error] {
+func (p *servicePool) Map(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[int, error] {
 	return p.x.Map(ctx, tasks)
 }
 
 // MapUnordered is Map, but yields the results as the tasks finish.
-func (p *pointerPool) MapUnordered(ctx context.Context, tasks iter.Seq[pointing]) iter.Seq2[struct{}, error] {
+func (p *servicePool) MapUnordered(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[int, error] {
 	return p.x.MapUnordered(ctx, tasks)
 }
 
 // Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
 // it ends with the first error, whether the input's or a task's.
-func (p *pointerPool) Pipe(ctx context.Context, tasks iter.Seq2[pointing, error]) iter.Seq2[struct{}, error] {
+func (p *servicePool) Pipe(ctx context.Context, tasks iter.Seq2[int, error]) iter.Seq2[int, error] {
 	return p.x.Pipe(ctx, tasks)
 }
 
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *pointerPool) Group(ctx context.Context) *executor.Group[pointing] {
-	return p.x.Group(ctx, false)
-}
+func (p *servicePool) Group(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, false) }
 
 // Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
 // a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
-func (p *pointerPool) Fork(ctx context.Context) *executor.Group[pointing] {
-	return p.x.Group(ctx, true)
-}
+func (p *servicePool) Fork(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, true) }
 
 // Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
 // that it has room for, and running tasks go on.
-func (p *pointerPool) Pause() { p.x.SetPaused(true) }
+func (p *servicePool) Pause() { p.x.SetPaused(true) }
 
 // Resume ends a pause.
-func (p *pointerPool) Resume() { p.x.SetPaused(false) }
+func (p *servicePool) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
-func (p *pointerPool) Shutdown() { p.x.Shutdown() }
+func (p *servicePool) Shutdown() { p.x.Shutdown() }
 
 // ShutdownNow refuses new tasks, cancels the contexts of running ones with the
 // cause [executor.ErrShutdown], and hands back the queued ones. It does not wait.
-func (p *pointerPool) ShutdownNow() []pointing { return p.x.ShutdownNow() }
+func (p *servicePool) ShutdownNow() []int { return p.x.ShutdownNow() }
 
 // AwaitTermination waits until the pool has terminated, or returns ctx's error.
-func (p *pointerPool) AwaitTermination(ctx context.Context) error { return p.x.AwaitTermination(ctx) }
+func (p *servicePool) AwaitTermination(ctx context.Context) error { return p.x.AwaitTermination(ctx) }
 
 // Close is Shutdown and a wait for termination. A task of this pool that calls it waits for itself.
-func (p *pointerPool) Close() error { return p.x.Close() }
+func (p *servicePool) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
 // unrun tasks and, if a task is still running or any of them is not a series, an error.
-func (p *pointerPool) Drain(ctx context.Context) ([]pointing, error) { return p.x.Drain(ctx) }
+func (p *servicePool) Drain(ctx context.Context) ([]int, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
-func (p *pointerPool) WaitIdle(ctx context.Context) error { return p.x.WaitIdle(ctx) }
+func (p *servicePool) WaitIdle(ctx context.Context) error { return p.x.WaitIdle(ctx) }
 
 // Reconfigure edits the config, validates it, and applies it whole or not at all.
 // Shrinking interrupts and drops nothing. If calls overlap, edit may run again.
-func (p *pointerPool) Reconfigure(edit func(*pointerPoolConfig)) error {
+func (p *servicePool) Reconfigure(edit func(*servicePoolConfig)) error {
 	if edit == nil {
 		return core.ErrNilFunc
 	}
-	return p.x.Reconfigure(func(current core.Config[pointerPoolTask]) core.Config[pointerPoolTask] {
-		config := pointerPoolConfigFromCore(current)
+	return p.x.Reconfigure(func(current core.Config[servicePoolTask]) core.Config[servicePoolTask] {
+		config := servicePoolConfigFromCore(current)
 		edit(&config)
 		return config.toCore()
 	})
 }
 
 // Config returns the current config.
-func (p *pointerPool) Config() pointerPoolConfig { return pointerPoolConfigFromCore(p.x.Config()) }
+func (p *servicePool) Config() servicePoolConfig { return servicePoolConfigFromCore(p.x.Config()) }
 
 // Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
-func (p *pointerPool) Settings() executor.Settings { return p.x.Settings() }
+func (p *methodPool) Settings() executor.Settings { return p.x.Settings() }
 
 // Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
-func (p *pointerPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+func (p *methodPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
 
 // Prestart starts up to n core workers and returns how many it started.
-func (p *pointerPool) Prestart(n int) int { return p.x.Prestart(n) }
+func (p *servicePool) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
 // Match runs under the pool's lock, so it must not call the pool or its futures.
 // If it panics, nothing is removed.
-func (p *pointerPool) Remove(match func(pointing) bool) []pointing { return p.x.Remove(match) }
+func (p *servicePool) Remove(match func(int) bool) []int { return p.x.Remove(match) }
 
 // Name returns the name in the pool's config.
-func (p *pointerPool) Name() string { return p.x.Name() }
+func (p *servicePool) Name() string { return p.x.Name() }
 
 // State returns how far the pool has come in its life.
-func (p *pointerPool) State() executor.State { return p.x.State() }
+func (p *servicePool) State() executor.State { return p.x.State() }
 
 // Stats returns a snapshot of the pool's sizes and counters.
-func (p *pointerPool) Stats() executor.Stats { return p.x.Stats() }
+func (p *servicePool) Stats() executor.Stats { return p.x.Stats() }
 
 // Timings returns how long tasks waited and ran while the config's Timings was on.
-func (p *pointerPool) Timings() executor.Timings { return p.x.Timings() }
+func (p *servicePool) Timings() executor.Timings { return p.x.Timings() }
 
-type pointerPoolWorker = core.Worker[pointing, struct{}]
+type servicePoolWorker = core.Worker[int, int]
 
-func (p *pointerPool) start(config core.Config[pointing]) error {
+func (p *servicePool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[pointerPoolTask, pointerPoolResult]{Kind: pointerPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[servicePoolTask, servicePoolResult]{Kind: servicePoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -257,7 +253,7 @@ func (p *pointerPool) start(config core.Config[pointing]) error {
 
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
-func (p *pointerPool) runWorker(w *pointerPoolWorker) {
+func (p *servicePool) runWorker(w *servicePoolWorker) {
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -281,12 +277,12 @@ func (p *pointerPool) runWorker(w *pointerPoolWorker) {
 	}
 }
 
-type pointerPoolQueue = ring.Queue[pointing]
+type servicePoolQueue = ring.Queue[int]
 
-func (p *pointerPool) initQueue() { p.queue.Init() }
+func (p *servicePool) initQueue() { p.queue.Init() }
 
 // offer makes one try at queuing a task without the lock.
-func (p *pointerPool) offer(task pointing) bool {
+func (p *servicePool) offer(task int) bool {
 	tail := p.queue.Tail()
 	segment := p.queue.Last()
 	if !p.queue.Claim(tail, 1) {
@@ -299,7 +295,7 @@ func (p *pointerPool) offer(task pointing) bool {
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *pointerPool) getTask(w *pointerPoolWorker) bool {
+func (p *servicePool) getTask(w *servicePoolWorker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -319,7 +315,7 @@ func (p *pointerPool) getTask(w *pointerPoolWorker) bool {
 	}
 }
 
-func (c *pointerPoolConfig) toCore() (all core.Config[pointing]) {
+func (c *servicePoolConfig) toCore() (all core.Config[int]) {
 	all.Name = c.Name
 	all.Workers = c.Workers
 	all.Queue = c.Queue
@@ -337,7 +333,7 @@ func (c *pointerPoolConfig) toCore() (all core.Config[pointing]) {
 	return all
 }
 
-func pointerPoolConfigFromCore(all core.Config[pointing]) (c pointerPoolConfig) {
+func servicePoolConfigFromCore(all core.Config[int]) (c servicePoolConfig) {
 	c.Name = all.Name
 	c.Workers = all.Workers
 	c.Queue = all.Queue
@@ -355,24 +351,23 @@ func pointerPoolConfigFromCore(all core.Config[pointing]) (c pointerPoolConfig) 
 	return c
 }
 
-func (p *pointerPool) handle(ctx context.Context, task pointing) (struct{}, error) {
-	markPointer(task)
-	return struct{}{}, nil
+func (p *servicePool) handle(ctx context.Context, task int) (int, error) {
+	return p.receiver.answer(ctx, task)
 }
 
-func (p *pointerPool) refusesNil() bool {
+func (p *servicePool) refusesNil() bool {
 	return false
 }
 
-func (p *pointerPool) isNil(task pointing) bool {
+func (p *servicePool) isNil(task int) bool {
 	return false
 }
 
-type pointerPoolTask = pointing
+type servicePoolTask = int
 
-type pointerPoolResult = struct{}
+type servicePoolResult = int
 
 const (
-	pointerPoolKind = core.Fixed
+	servicePoolKind = core.Fixed
 	_               = core.RunGoGenerateToUpdateThisFileV2
 )

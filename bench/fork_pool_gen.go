@@ -13,18 +13,18 @@ import (
 	"github.com/poolgen/poolgen/executor/queue/ring"
 )
 
-// methodPool is a pool with a fixed number of workers. It calls service.handle
-// for each task. Its defaults: block when full. Make one with [newMethodPool];
+// forkPool is a pool with a fixed number of workers. It calls forkingTree.visit
+// for each task. Its defaults: block when full. Make one with [newForkPool];
 // any number of goroutines may use it.
-type methodPool struct {
-	receiver *service
-	queue    methodPoolQueue
-	x        core.Executor[int, int]
+type forkPool struct {
+	receiver *forkingTree
+	queue    forkPoolQueue
+	x        core.Executor[int, struct{}]
 }
 
-// methodPoolConfig configures [methodPool]. Hooks run with no lock held, and
-// may call the pool.
-type methodPoolConfig struct {
+// forkPoolConfig configures [forkPool]. Hooks run with no lock held, and may
+// call the pool.
+type forkPoolConfig struct {
 	// Name labels the pool in logs, profiles and metrics. Reconfigure cannot change
 	// it.
 	Name string
@@ -60,15 +60,15 @@ type methodPoolConfig struct {
 	Spawn func(run func()) error
 }
 
-// newMethodPool returns a running pool, which starts workers as tasks come.
-// Each option edits a config that arrives filled from the spec. Shut the pool
-// down to release its workers.
-func newMethodPool(receiver *service, workers int, queue int, options ...func(*methodPoolConfig)) (*methodPool, error) {
-	if receiver == nil {
-		return nil, errors.New("executor: nil receiver for service.handle")
+// newForkPool returns a running pool, which starts workers as tasks come. Each
+// option edits a config that arrives filled from the spec. Shut the pool down
+// to release its workers.
+func newForkPool(t *forkingTree, workers int, queue int, options ...func(*forkPoolConfig)) (*forkPool, error) {
+	if t == nil {
+		return nil, errors.New("executor: nil receiver for forkingTree.visit")
 	}
-	config := methodPoolConfig{
-		Name:      "methodPool",
+	config := forkPoolConfig{
+		Name:      "forkPool",
 		Workers:   workers,
 		Queue:     queue,
 		KeepAlive: 1 * time.Minute,
@@ -79,8 +79,8 @@ func newMethodPool(receiver *service, workers int, queue int, options ...func(*m
 			option(&config)
 		}
 	}
-	p := new(methodPool)
-	p.receiver = receiver
+	p := new(forkPool)
+	p.receiver = t
 	err := p.start(config.toCore())
 	if err != nil {
 		return nil, err
@@ -90,7 +90,7 @@ func newMethodPool(receiver *service, workers int, queue int, options ...func(*m
 
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
-func (p *methodPool) Execute(task int) error {
+func (p *forkPool) Execute(task int) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
@@ -102,7 +102,7 @@ func (p *methodPool) Execute(task int) error {
 
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
-func (p *methodPool) TryExecute(task int) error {
+func (p *forkPool) TryExecute(task int) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
@@ -114,19 +114,19 @@ func (p *methodPool) TryExecute(task int) error {
 
 // ExecuteContext is Execute with a context that bounds any wait for room. Its
 // values reach the handler; its cancellation does not.
-func (p *methodPool) ExecuteContext(ctx context.Context, task int) error {
+func (p *forkPool) ExecuteContext(ctx context.Context, task int) error {
 	return p.x.ExecuteContext(ctx, task)
 }
 
 // ExecuteAll is ExecuteContext for a slice, but waits for room whatever the
 // policy. The first n tasks were taken.
-func (p *methodPool) ExecuteAll(ctx context.Context, tasks []int) (n int, err error) {
+func (p *forkPool) ExecuteAll(ctx context.Context, tasks []int) (n int, err error) {
 	return p.x.ExecuteAll(ctx, tasks)
 }
 
 // Submit submits a task and returns its future. The context governs the whole
 // task: if it ends before the task starts, the task does not run.
-func (p *methodPool) Submit(ctx context.Context, task int) (*executor.Future[int], error) {
+func (p *forkPool) Submit(ctx context.Context, task int) (*executor.Future[struct{}], error) {
 	return p.x.Submit(ctx, task)
 }
 
@@ -134,18 +134,18 @@ func (p *methodPool) Submit(ctx context.Context, task int) (*executor.Future[int
 // handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
 // the pool's policy. If ctx ends, Do returns early only if the task has not started. The
 // handler's context ends with ctx or at ShutdownNow, and not when Do returns.
-func (p *methodPool) Do(ctx context.Context, task int) (int, error) { return p.x.Do(ctx, task) }
+func (p *forkPool) Do(ctx context.Context, task int) (struct{}, error) { return p.x.Do(ctx, task) }
 
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
-func (p *methodPool) InvokeAll(ctx context.Context, tasks []int) ([]*executor.Future[int], error) {
+func (p *forkPool) InvokeAll(ctx context.Context, tasks []int) ([]*executor.Future[struct{}], error) {
 	return p.x.InvokeAll(ctx, tasks)
 }
 
 // InvokeAny runs the tasks, waiting for room, returns the first success and
 // cancels the rest. If all fail, the error wraps the last few failures.
-func (p *methodPool) InvokeAny(ctx context.Context, tasks []int) (int, error) {
+func (p *forkPool) InvokeAny(ctx context.Context, tasks []int) (struct{}, error) {
 	return p.x.InvokeAny(ctx, tasks)
 }
 
@@ -153,102 +153,102 @@ func (p *methodPool) InvokeAny(ctx context.Context, tasks []int) (int, error) {
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
 // started, waits for those tasks, and gives the input 0.1 s to return.
-func (p *methodPool) Map(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[int, error] {
+func (p *forkPool) Map(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[struct{}, error] {
 	return p.x.Map(ctx, tasks)
 }
 
 // MapUnordered is Map, but yields the results as the tasks finish.
-func (p *methodPool) MapUnordered(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[int, error] {
+func (p *forkPool) MapUnordered(ctx context.Context, tasks iter.Seq[int]) iter.Seq2[struct{}, error] {
 	return p.x.MapUnordered(ctx, tasks)
 }
 
 // Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
 // it ends with the first error, whether the input's or a task's.
-func (p *methodPool) Pipe(ctx context.Context, tasks iter.Seq2[int, error]) iter.Seq2[int, error] {
+func (p *forkPool) Pipe(ctx context.Context, tasks iter.Seq2[int, error]) iter.Seq2[struct{}, error] {
 	return p.x.Pipe(ctx, tasks)
 }
 
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *methodPool) Group(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, false) }
+func (p *forkPool) Group(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, false) }
 
 // Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
 // a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
-func (p *methodPool) Fork(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, true) }
+func (p *forkPool) Fork(ctx context.Context) *executor.Group[int] { return p.x.Group(ctx, true) }
 
 // Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
 // that it has room for, and running tasks go on.
-func (p *methodPool) Pause() { p.x.SetPaused(true) }
+func (p *forkPool) Pause() { p.x.SetPaused(true) }
 
 // Resume ends a pause.
-func (p *methodPool) Resume() { p.x.SetPaused(false) }
+func (p *forkPool) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
-func (p *methodPool) Shutdown() { p.x.Shutdown() }
+func (p *forkPool) Shutdown() { p.x.Shutdown() }
 
 // ShutdownNow refuses new tasks, cancels the contexts of running ones with the
 // cause [executor.ErrShutdown], and hands back the queued ones. It does not wait.
-func (p *methodPool) ShutdownNow() []int { return p.x.ShutdownNow() }
+func (p *forkPool) ShutdownNow() []int { return p.x.ShutdownNow() }
 
 // AwaitTermination waits until the pool has terminated, or returns ctx's error.
-func (p *methodPool) AwaitTermination(ctx context.Context) error { return p.x.AwaitTermination(ctx) }
+func (p *forkPool) AwaitTermination(ctx context.Context) error { return p.x.AwaitTermination(ctx) }
 
 // Close is Shutdown and a wait for termination. A task of this pool that calls it waits for itself.
-func (p *methodPool) Close() error { return p.x.Close() }
+func (p *forkPool) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
 // unrun tasks and, if a task is still running or any of them is not a series, an error.
-func (p *methodPool) Drain(ctx context.Context) ([]int, error) { return p.x.Drain(ctx) }
+func (p *forkPool) Drain(ctx context.Context) ([]int, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
-func (p *methodPool) WaitIdle(ctx context.Context) error { return p.x.WaitIdle(ctx) }
+func (p *forkPool) WaitIdle(ctx context.Context) error { return p.x.WaitIdle(ctx) }
 
 // Reconfigure edits the config, validates it, and applies it whole or not at all.
 // Shrinking interrupts and drops nothing. If calls overlap, edit may run again.
-func (p *methodPool) Reconfigure(edit func(*methodPoolConfig)) error {
+func (p *forkPool) Reconfigure(edit func(*forkPoolConfig)) error {
 	if edit == nil {
 		return core.ErrNilFunc
 	}
-	return p.x.Reconfigure(func(current core.Config[methodPoolTask]) core.Config[methodPoolTask] {
-		config := methodPoolConfigFromCore(current)
+	return p.x.Reconfigure(func(current core.Config[forkPoolTask]) core.Config[forkPoolTask] {
+		config := forkPoolConfigFromCore(current)
 		edit(&config)
 		return config.toCore()
 	})
 }
 
 // Config returns the current config.
-func (p *methodPool) Config() methodPoolConfig { return methodPoolConfigFromCore(p.x.Config()) }
+func (p *forkPool) Config() forkPoolConfig { return forkPoolConfigFromCore(p.x.Config()) }
 
 // Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
-func (p *methodPool) Settings() executor.Settings { return p.x.Settings() }
+func (p *pointerPool) Settings() executor.Settings { return p.x.Settings() }
 
 // Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
-func (p *methodPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+func (p *pointerPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
 
 // Prestart starts up to n core workers and returns how many it started.
-func (p *methodPool) Prestart(n int) int { return p.x.Prestart(n) }
+func (p *forkPool) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
 // Match runs under the pool's lock, so it must not call the pool or its futures.
 // If it panics, nothing is removed.
-func (p *methodPool) Remove(match func(int) bool) []int { return p.x.Remove(match) }
+func (p *forkPool) Remove(match func(int) bool) []int { return p.x.Remove(match) }
 
 // Name returns the name in the pool's config.
-func (p *methodPool) Name() string { return p.x.Name() }
+func (p *forkPool) Name() string { return p.x.Name() }
 
 // State returns how far the pool has come in its life.
-func (p *methodPool) State() executor.State { return p.x.State() }
+func (p *forkPool) State() executor.State { return p.x.State() }
 
 // Stats returns a snapshot of the pool's sizes and counters.
-func (p *methodPool) Stats() executor.Stats { return p.x.Stats() }
+func (p *forkPool) Stats() executor.Stats { return p.x.Stats() }
 
 // Timings returns how long tasks waited and ran while the config's Timings was on.
-func (p *methodPool) Timings() executor.Timings { return p.x.Timings() }
+func (p *forkPool) Timings() executor.Timings { return p.x.Timings() }
 
-type methodPoolWorker = core.Worker[int, int]
+type forkPoolWorker = core.Worker[int, struct{}]
 
-func (p *methodPool) start(config core.Config[int]) error {
+func (p *forkPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[methodPoolTask, methodPoolResult]{Kind: methodPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[forkPoolTask, forkPoolResult]{Kind: forkPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -257,7 +257,7 @@ func (p *methodPool) start(config core.Config[int]) error {
 
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
-func (p *methodPool) runWorker(w *methodPoolWorker) {
+func (p *forkPool) runWorker(w *forkPoolWorker) {
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -281,12 +281,12 @@ func (p *methodPool) runWorker(w *methodPoolWorker) {
 	}
 }
 
-type methodPoolQueue = ring.Queue[int]
+type forkPoolQueue = ring.Queue[int]
 
-func (p *methodPool) initQueue() { p.queue.Init() }
+func (p *forkPool) initQueue() { p.queue.Init() }
 
 // offer makes one try at queuing a task without the lock.
-func (p *methodPool) offer(task int) bool {
+func (p *forkPool) offer(task int) bool {
 	tail := p.queue.Tail()
 	segment := p.queue.Last()
 	if !p.queue.Claim(tail, 1) {
@@ -299,7 +299,7 @@ func (p *methodPool) offer(task int) bool {
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *methodPool) getTask(w *methodPoolWorker) bool {
+func (p *forkPool) getTask(w *forkPoolWorker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -319,7 +319,7 @@ func (p *methodPool) getTask(w *methodPoolWorker) bool {
 	}
 }
 
-func (c *methodPoolConfig) toCore() (all core.Config[int]) {
+func (c *forkPoolConfig) toCore() (all core.Config[int]) {
 	all.Name = c.Name
 	all.Workers = c.Workers
 	all.Queue = c.Queue
@@ -337,7 +337,7 @@ func (c *methodPoolConfig) toCore() (all core.Config[int]) {
 	return all
 }
 
-func methodPoolConfigFromCore(all core.Config[int]) (c methodPoolConfig) {
+func forkPoolConfigFromCore(all core.Config[int]) (c forkPoolConfig) {
 	c.Name = all.Name
 	c.Workers = all.Workers
 	c.Queue = all.Queue
@@ -355,23 +355,23 @@ func methodPoolConfigFromCore(all core.Config[int]) (c methodPoolConfig) {
 	return c
 }
 
-func (p *methodPool) handle(ctx context.Context, task int) (int, error) {
-	return p.receiver.handle(ctx, task)
+func (p *forkPool) handle(ctx context.Context, task int) (struct{}, error) {
+	return struct{}{}, p.receiver.visit(ctx, task)
 }
 
-func (p *methodPool) refusesNil() bool {
+func (p *forkPool) refusesNil() bool {
 	return false
 }
 
-func (p *methodPool) isNil(task int) bool {
+func (p *forkPool) isNil(task int) bool {
 	return false
 }
 
-type methodPoolTask = int
+type forkPoolTask = int
 
-type methodPoolResult = int
+type forkPoolResult = struct{}
 
 const (
-	methodPoolKind = core.Fixed
-	_              = core.RunGoGenerateToUpdateThisFileV2
+	forkPoolKind = core.Fixed
+	_            = core.RunGoGenerateToUpdateThisFileV2
 )

@@ -7,19 +7,31 @@ import (
 	"time"
 )
 
-func channelOf[T any](loop func(chan T), task func(id int) T) []contender {
-	return []contender{{"channel", func(n int) float64 {
-		return timed(n, func() {
-			tasks, drain := channelLoops(usual.workers, usual.queue, loop)
-			for id := range n {
-				tasks <- task(id)
-			}
-			drain()
-		})
-	}}}
+func ourLargeTasks(n int) reading {
+	return timed(n, func() {
+		p := must(newLargePool(usual.workers, usual.queue))
+		for id := range n {
+			check(p.Execute(large{id: id}))
+		}
+		check(p.Close())
+	})
 }
 
-func feed(start starter, s shape, n int, do func(id int), between func(id int)) float64 {
+func channelOfLargeTasks(n int) reading {
+	return timed(n, func() {
+		tasks, drain := channelLoops(usual.workers, usual.queue, func(tasks chan large) {
+			for t := range tasks {
+				markLarge(t)
+			}
+		})
+		for id := range n {
+			tasks <- large{id: id}
+		}
+		drain()
+	})
+}
+
+func feed(start starter, s shape, n int, do func(id int), between func(id int)) reading {
 	return timed(n, func() {
 		submit, drain := start(s, do)
 		for id := range n {
@@ -30,7 +42,7 @@ func feed(start starter, s shape, n int, do func(id int), between func(id int)) 
 	})
 }
 
-func bursts(start starter, n int) float64 {
+func bursts(start starter, n int) reading {
 	return feed(start, usual, n, mark, func(id int) {
 		if id%500 == 499 {
 			pause(20 * time.Microsecond)
@@ -38,7 +50,7 @@ func bursts(start starter, n int) float64 {
 	})
 }
 
-func mixedDurations(start starter, n int) float64 {
+func mixedDurations(start starter, n int) reading {
 	steps := stepsPerMicrosecond()
 	return feed(start, shape{1, 8, 256}, n, func(id int) {
 		if id%1000 == 0 {
@@ -51,7 +63,7 @@ func mixedDurations(start starter, n int) float64 {
 }
 
 // tree has each task submit two more. The queue holds them all, or a channel pool would deadlock.
-func tree(start starter, n int) float64 {
+func tree(start starter, n int) reading {
 	return timed(n, func() {
 		var leaves sync.WaitGroup
 		var submit func(int)
@@ -72,8 +84,8 @@ func tree(start starter, n int) float64 {
 }
 
 // busyProcess keeps every processor busy with other goroutines that yield now and then.
-func busyProcess(s shape, microseconds int) func(starter, int) float64 {
-	return func(start starter, n int) float64 {
+func busyProcess(s shape, microseconds int) func(starter, int) reading {
+	return func(start starter, n int) reading {
 		var stop atomic.Bool
 		var others sync.WaitGroup
 		defer others.Wait()
@@ -90,33 +102,27 @@ func busyProcess(s shape, microseconds int) func(starter, int) float64 {
 	}
 }
 
-func untunedRows() []row {
-	newLarge := func(id int) large { return large{id: id} }
-	newPointing := func(id int) pointing { return pointing{id, "task", &marks} }
-	rows := []row{
-		{name: "256-byte tasks", n: million / 2, target: 1,
-			ours: executeOn(func() (*largePool, error) { return newLargePool(usual.workers, usual.queue) }, newLarge),
-			peers: channelOf(func(tasks chan large) {
-				for t := range tasks {
-					markLarge(t)
-				}
-			}, newLarge)},
-		{name: "tasks with pointers", n: million / 2, target: 1,
-			ours: executeOn(func() (*pointerPool, error) { return newPointerPool(usual.workers, usual.queue) }, newPointing),
-			peers: channelOf(func(tasks chan pointing) {
-				for t := range tasks {
-					markPointer(t)
-				}
-			}, newPointing)},
+func tenTaskPools(start starter, n int) reading {
+	return timed(n, func() {
+		for from := 0; from < n; from += 10 {
+			submit, drain := start(shape{1, 2, 16}, mark)
+			for id := from; id < min(from+10, n); id++ {
+				submit(id)
+			}
+			drain()
+		}
+	})
+}
+
+// shapeRows are less regular loads, on which a gain elsewhere could turn out to be a loss.
+func shapeRows() []row {
+	return []row{
+		{name: "256-byte tasks", n: million / 2, target: 1, ours: ourLargeTasks, peers: []contender{{"channel", channelOfLargeTasks}}},
 		againstChannel(row{name: "bursts of 500 with pauses", n: 200_000, target: 1}, bursts),
 		againstChannel(row{name: "mixed durations", n: 200_000, target: 1}, mixedDurations),
 		againstChannel(row{name: "tasks that submit tasks", n: million / 2, target: 1}, tree),
 		againstChannel(row{name: "a busy process around the pool", n: million / 2, target: 1}, busyProcess(usual, 20)),
-		againstChannel(row{name: "a busy process, queue 1", n: 100_000, target: 1}, busyProcess(shape{1, 2, 1}, 1000)),
 		againstChannel(row{name: "a busy process, queue 16", n: 200_000, target: 1}, busyProcess(shape{1, 2, 16}, 1000)),
+		againstChannel(row{name: "a new pool for each ten tasks", n: 100_000, target: 1}, tenTaskPools),
 	}
-	for _, s := range []shape{{1, 2, 0}, {1, 2, 1}, {1, 2, 16}, {8, 8, 0}, {8, 8, 16}} {
-		rows = append(rows, row{name: "small queue " + s.String(), n: 200_000, target: 1, ours: s.typedWith(execute), peers: []contender{s.typedChannel()}})
-	}
-	return rows
 }
