@@ -1,5 +1,0 @@
-pools:
-  - name: walker
-    kind: fixed
-    handler: crawl.visit
-    queue: 64
