@@ -32,7 +32,8 @@ func (x *index) hash(ctx context.Context, path string) error {
 	}
 	sum := sha256.New()
 	_, err = io.Copy(sum, interruptible{ctx, file})
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return err
 	}
 	x.mu.Lock()

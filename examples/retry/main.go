@@ -52,7 +52,8 @@ func start(send func(context.Context, string) error, heartbeat string, options .
 		return nil, err
 	}
 	c := &courier{send: send}
-	if c.pool, err = newDeliveries(c, options...); err != nil {
+	c.pool, err = newDeliveries(c, options...)
+	if err != nil {
 		return nil, err
 	}
 	_, err = c.pool.ScheduleOn(schedule, attempt{message: "heartbeat"})

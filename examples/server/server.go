@@ -38,7 +38,8 @@ func newServer(work func(context.Context, job) (string, error), options ...func(
 // render is the pool's handler. The cause tells a shutdown from a client that left.
 func (s *server) render(ctx context.Context, j job) (string, error) {
 	result, err := s.work(ctx, j)
-	if cause := context.Cause(ctx); err != nil && errors.Is(cause, executor.ErrShutdown) {
+	cause := context.Cause(ctx)
+	if err != nil && errors.Is(cause, executor.ErrShutdown) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.interrupted = append(s.interrupted, j)

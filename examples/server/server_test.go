@@ -37,7 +37,8 @@ func TestOnLoopback(t *testing.T) {
 		require.NoError(t, err)
 		go func() {
 			defer close(status)
-			if response, err := client.Do(request); err == nil {
+			response, err := client.Do(request)
+			if err == nil {
 				assert.NoError(t, response.Body.Close())
 				status <- response.StatusCode
 			}
