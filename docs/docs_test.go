@@ -21,6 +21,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"go.opentelemetry.io/otel/sdk/metric"
 	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 	poolotel "github.com/poolgen/poolgen/contrib/otel"
 	poolprom "github.com/poolgen/poolgen/contrib/prometheus"
 	"github.com/poolgen/poolgen/executor"
@@ -104,4 +106,9 @@ func TestSnippetsCompile(t *testing.T) {
 	goTool("vet", "./...")
 	assert.Equal(t, "hello\n", goTool("run", "./README0"))
 	assert.Equal(t, "1 <nil>\n4 <nil>\n9 <nil>\n", goTool("run", "./README1"))
+
+	comparison, err := os.ReadFile("testdata/ports_test.go")
+	require.NoError(t, err)
+	write("from-go0/ports_test.go", string(comparison))
+	goTool("test", "-timeout", "1m", "./from-go0")
 }
