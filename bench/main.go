@@ -69,7 +69,7 @@ func main() {
 func rows() []row {
 	return slices.Concat(
 		callRows(), queueRows(), groupRows(),
-		floodRows(), resultRows(), timerRows(), shapeRows(), realRows(),
+		floodRows(), readyMadeRows(), resultRows(), timerRows(), shapeRows(), realRows(),
 		allocationRows(), costRows(), stallRows(),
 	)
 }

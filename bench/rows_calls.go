@@ -146,6 +146,8 @@ func callRows() []row {
 			semaphores = append(semaphores, r)
 		}
 	}
-	shared = append(shared, callLoad{callers: 6}.row("pools.Do, one context", closureDo, 5))
+	shared = append(shared,
+		callLoad{callers: 6}.row("pools/typed Do, one context", readyMadeDo, 5),
+		callLoad{callers: 6}.row("pools.Do, one context", closureDo, 5))
 	return slices.Concat(shared, timeouts, semaphores, futures)
 }
