@@ -219,10 +219,10 @@ func (p *forkPool) Reconfigure(edit func(*forkPoolConfig)) error {
 func (p *forkPool) Config() forkPoolConfig { return forkPoolConfigFromCore(p.x.Config()) }
 
 // Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
-func (p *pointerPool) Settings() executor.Settings { return p.x.Settings() }
+func (p *forkPool) Settings() executor.Settings { return p.x.Settings() }
 
 // Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
-func (p *pointerPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+func (p *forkPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
 
 // Prestart starts up to n core workers and returns how many it started.
 func (p *forkPool) Prestart(n int) int { return p.x.Prestart(n) }

@@ -219,10 +219,10 @@ func (p *joinPool) Reconfigure(edit func(*joinPoolConfig)) error {
 func (p *joinPool) Config() joinPoolConfig { return joinPoolConfigFromCore(p.x.Config()) }
 
 // Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
-func (p *singlePool) Settings() executor.Settings { return p.x.Settings() }
+func (p *joinPool) Settings() executor.Settings { return p.x.Settings() }
 
 // Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
-func (p *singlePool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+func (p *joinPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
 
 // Prestart starts up to n core workers and returns how many it started.
 func (p *joinPool) Prestart(n int) int { return p.x.Prestart(n) }

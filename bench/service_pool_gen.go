@@ -215,10 +215,10 @@ func (p *servicePool) Reconfigure(edit func(*servicePoolConfig)) error {
 func (p *servicePool) Config() servicePoolConfig { return servicePoolConfigFromCore(p.x.Config()) }
 
 // Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
-func (p *methodPool) Settings() executor.Settings { return p.x.Settings() }
+func (p *servicePool) Settings() executor.Settings { return p.x.Settings() }
 
 // Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
-func (p *methodPool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+func (p *servicePool) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
 
 // Prestart starts up to n core workers and returns how many it started.
 func (p *servicePool) Prestart(n int) int { return p.x.Prestart(n) }
