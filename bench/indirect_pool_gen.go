@@ -266,7 +266,7 @@ func (p *indirectPool) runWorker(w *indirectPoolWorker) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {

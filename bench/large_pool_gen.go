@@ -260,7 +260,7 @@ func (p *largePool) runWorker(w *largePoolWorker) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {

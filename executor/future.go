@@ -46,6 +46,7 @@ func (f *Future[R]) Get(ctx context.Context) (R, error) { return f.state().Get(c
 
 // Join is Get for a task that waits on its own pool. If the awaited task has not started,
 // Join runs it on the calling goroutine, so the wait cannot deadlock for want of a worker.
+// The Submit before it still meets the pool's policy, and under Block that can wait for ever.
 //
 // Called from outside the pool, it runs the task outside the pool's limit on workers.
 // A single pool does not allow that: there, Join is Get unless ctx is the context of the

@@ -34,7 +34,7 @@ func (g *Group[T]) TryGo(task T) error {
 
 // SetLimit allows the group at most n unfinished tasks, within the pool's own limits. At the
 // limit, Go waits and TryGo returns [ErrFull]; the Go of a group from Fork keeps the task
-// back until another has ended. A limit below 1 changes nothing, and Wait reports it.
+// back until another has ended, and leaves it to Wait if the pool is then full. A limit below 1 changes nothing, and Wait reports it.
 func (g *Group[T]) SetLimit(n int) {
 	if g != nil && g.group != nil {
 		g.group.SetLimit(n)

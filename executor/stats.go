@@ -11,7 +11,7 @@ import (
 type Stats struct {
 	State   State `json:"state"`
 	Workers int   `json:"workers"` // workers now, idle or not
-	Active  int   `json:"active"`  // tasks running on workers
+	Active  int   `json:"active"`  // tasks running, on workers or in place
 	Largest int   `json:"largest"` // the most workers there have been
 	Queued  int   `json:"queued"`  // tasks and timers that no worker has taken
 

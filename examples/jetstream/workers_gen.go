@@ -273,7 +273,7 @@ func (p *workers) runWorker(w *workersWorker) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {

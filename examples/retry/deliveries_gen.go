@@ -307,7 +307,7 @@ func (p *deliveries) runWorker(w *deliveriesWorker) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {

@@ -18,11 +18,11 @@ type Mode int
 
 // The modes.
 const (
-	ByPolicy Mode = iota // the config decides
-	NoWait               // it is refused
-	waiting              // it waits for room
-	inPlace              // the submitter runs it, as an accepted task
-	putOff               // nothing happens, and the submitter will try again
+	ByPolicy   Mode = iota // the config decides
+	NoWait                 // it is refused
+	waiting                // it waits for room
+	runInPlace             // the submitter runs it, as an accepted task
+	tryLater               // nothing happens, and the submitter will try again
 )
 
 // errDropped is what the locked part of a submit returns for a task that it has accepted and discarded.
@@ -99,31 +99,31 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 	}
 	request := sched.Request{
 		Delayed: e.Delayed,
-		Waits:   policy == executor.Block || mode >= inPlace,
+		Waits:   policy == executor.Block || mode == runInPlace || mode == tryLater,
 		Evicts:  policy == executor.DiscardOldest,
 	}
 	var abort <-chan struct{}
-	hasAbort := ctx == context.Background()
+	abortIsKnown := ctx == context.Background()
 	for {
 		switch s.Admit(&request) {
 		case sched.Closed:
-			return x.conclude(executor.ErrShutdown)
+			return x.endSubmit(executor.ErrShutdown)
 		case sched.NoWorker:
-			return x.conclude(request.SpawnErr)
+			return x.endSubmit(request.SpawnErr)
 		case sched.OnNewWorker:
 			if x.traits.FirstInFirstOut && s.HandOver(request.Worker) {
 				w := request.Worker.Body.(*Worker[T, R])
 				w.Entry, w.handed = *e, true
-				return x.conclude(nil)
+				return x.endSubmit(nil)
 			}
-			return x.conclude(x.push(e, false))
+			return x.endSubmit(x.push(e, false))
 		case sched.InQueue:
-			return x.conclude(x.push(e, false))
+			return x.endSubmit(x.push(e, false))
 		case sched.Full:
 		}
 		resumed := s.Resumed()
 		switch {
-		case resumed != nil && (mode == inPlace || policy == executor.CallerRuns):
+		case resumed != nil && (mode == runInPlace || policy == executor.CallerRuns):
 			s.Unlock()
 			isResumed := rt.Await(resumed, ctx.Done())
 			s.Lock()
@@ -132,9 +132,9 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 			}
 		case policy != executor.Block:
 			return x.overflow(e, mode, policy)
-		case !hasAbort: // asking for the channel is user code, and often allocates
+		case !abortIsKnown: // asking for the channel is user code, and often allocates
 			s.Unlock()
-			abort, hasAbort = ctx.Done(), true
+			abort, abortIsKnown = ctx.Done(), true
 			request.Waits = abort == nil || !rt.Closed(abort)
 			s.Lock()
 			continue
@@ -147,7 +147,7 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 			case sched.Aborted:
 			}
 		}
-		_ = x.conclude(executor.ErrFull)
+		_ = x.endSubmit(executor.ErrFull)
 		return taskctx.Because(executor.ErrFull, ctx)
 	}
 }
@@ -157,7 +157,7 @@ func (x *Executor[T, R]) push(e *queue.Entry[T], displacing bool) (err error) {
 	returned := !x.traits.CallsUserCode
 	defer func() {
 		if !returned {
-			x.concludeExit(recover())
+			x.endExitedSubmit(recover())
 		}
 	}()
 	found := false
@@ -176,17 +176,17 @@ func (x *Executor[T, R]) push(e *queue.Entry[T], displacing bool) (err error) {
 	return err
 }
 
-// concludeExit ends a submit whose order function has called runtime.Goexit. The queue
+// endExitedSubmit ends a submit whose order function has called runtime.Goexit. The queue
 // recovers from that function's panics, so any that comes this far is the queue's own.
-func (x *Executor[T, R]) concludeExit(recovered any) {
+func (x *Executor[T, R]) endExitedSubmit(recovered any) {
 	if recovered != nil {
 		panic(recovered)
 	}
-	_ = x.conclude(guard.ErrGoexit)
+	_ = x.endSubmit(guard.ErrGoexit)
 }
 
-// conclude counts the outcome of a submit, and releases the lock.
-func (x *Executor[T, R]) conclude(err error) error {
+// endSubmit counts the outcome of a submit, and releases the lock.
+func (x *Executor[T, R]) endSubmit(err error) error {
 	counts := &x.sched.Counts
 	switch err { //nolint:errorlint // it comes unwrapped
 	case nil:
@@ -204,10 +204,10 @@ func (x *Executor[T, R]) conclude(err error) error {
 // overflow is the end of enqueue for a full pool and a submitter that does not wait.
 func (x *Executor[T, R]) overflow(e *queue.Entry[T], mode Mode, policy executor.Policy) error {
 	switch {
-	case mode == putOff:
+	case mode == tryLater:
 		x.sched.Unlock()
 		return executor.ErrFull
-	case mode == inPlace:
+	case mode == runInPlace:
 		x.sched.Counts.Accepted++
 		x.runAsGuest(x.newGuest(e, true))
 		return nil
@@ -216,11 +216,11 @@ func (x *Executor[T, R]) overflow(e *queue.Entry[T], mode Mode, policy executor.
 		x.runAsGuest(x.newGuest(e, false))
 		return nil
 	case policy == executor.Discard:
-		return x.conclude(errDropped)
+		return x.endSubmit(errDropped)
 	case policy == executor.DiscardOldest:
-		return x.conclude(x.push(e, true))
+		return x.endSubmit(x.push(e, true))
 	default:
-		return x.conclude(executor.ErrFull)
+		return x.endSubmit(executor.ErrFull)
 	}
 }
 

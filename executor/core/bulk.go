@@ -43,6 +43,8 @@ type found struct {
 // find returns the jobs of the queued entries that match, in running order. An entry that
 // has no job of its own is given one, by which it can be found again.
 func (x *Executor[T, R]) find(match func(*queue.Entry[T]) bool) (all []found) {
+	// OnTerminated may call Remove, so it must not run inside this walk.
+	defer (*futures[T, R])(x).DelayTermination()()
 	x.walking.Lock()
 	defer x.walking.Unlock()
 	var step []found
@@ -50,7 +52,7 @@ func (x *Executor[T, R]) find(match func(*queue.Entry[T]) bool) (all []found) {
 		s, visited := &x.sched, 0
 		s.LockAfterExpiry()
 		defer s.Unlock()
-		s.Backlog() // this collects what submitters have added under a lease
+		s.RevokeSubmits()
 		x.queue.Walk(func(e *queue.Entry[T]) {
 			visited++
 			if !match(e) {
@@ -59,15 +61,14 @@ func (x *Executor[T, R]) find(match func(*queue.Entry[T]) bool) (all []found) {
 			if !e.Job.Tracked() {
 				e.Job = x.track(e.Job)
 			}
+			e.Job.Pin() // a stream must not use the job for another task before it is taken out
 			step = append(step, found{e.Job, e.At})
 		}, func() {
 			if visited >= sizes.BulkStep {
-				s.HoldTermination() // OnTerminated may call Remove, so it must not run inside this one
 				s.Unlock()
 				all, step, visited = append(all, step...), step[:0], 0
 				rt.Yield()
 				s.Lock()
-				s.ReleaseTermination()
 			}
 		})
 	}()
@@ -143,8 +144,8 @@ func (x *Executor[T, R]) emptyQueue(n int) (tasks []T, oneShots int) {
 
 func isSeries(job *cell.Job) bool { return job != nil && job.Origin.Kind == cell.Series }
 
-// abandon fails the queued tasks, because no worker is left to run them.
-func (x *Executor[T, R]) abandon(cause error) {
+// failQueued fails the queued tasks, because no worker is left to run them.
+func (x *Executor[T, R]) failQueued(cause error) {
 	err := fmt.Errorf("%w: %w", executor.ErrDiscarded, cause)
 	jobs := x.find(func(*queue.Entry[T]) bool { return x.sched.Unattended() })
 	x.takeOut(jobs, func() *cell.Job {

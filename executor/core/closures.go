@@ -18,9 +18,9 @@ type Closure = func(context.Context)
 // Closures is the Executor of a ready-made pool.
 type Closures = Executor[Closure, struct{}]
 
-// settle gives a job the result of its task's run, if that run has claimed it. A program can
+// setResult gives a job the result of its task's run, if that run has claimed it. A program can
 // run the task again, once a hook or ShutdownNow has given it out.
-func settle[V any](job *cell.Job, claimed bool, value V, err error) {
+func setResult[V any](job *cell.Job, claimed bool, value V, err error) {
 	if !claimed {
 		return
 	}
@@ -34,7 +34,7 @@ func bind[V any](job *cell.Job, f func(context.Context) (V, error)) Closure {
 	return func(ctx context.Context) {
 		claimed := job.Claim()
 		value, err := f(ctx)
-		settle(job, claimed, value, err)
+		setResult(job, claimed, value, err)
 	}
 }
 
@@ -87,7 +87,7 @@ func Map[In, V any](ctx context.Context, x *Closures, inputs iter.Seq[In], f fun
 		return func(ctx context.Context) {
 			claimed := job.Claim()
 			value, err := f(ctx, in)
-			settle(job, claimed, value, err)
+			setResult(job, claimed, value, err)
 		}
 	}, false)
 }
@@ -120,15 +120,15 @@ type errorGroup struct {
 func (g *errorGroup) Go(f func(context.Context) error) error    { return g.addFunc(f, true) }
 func (g *errorGroup) TryGo(f func(context.Context) error) error { return g.addFunc(f, false) }
 
-func (g *errorGroup) addFunc(f func(context.Context) error, insists bool) error {
+func (g *errorGroup) addFunc(f func(context.Context) error, isGo bool) error {
 	job := g.newJob()
 	if f == nil {
-		return g.add(job, nil, insists)
+		return g.add(job, nil, isGo)
 	}
 	return g.add(job, func(ctx context.Context) {
 		err := f(ctx)
 		if err != nil {
 			job.Note(err)
 		}
-	}, insists)
+	}, isGo)
 }

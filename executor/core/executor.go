@@ -187,11 +187,11 @@ func newJob[V, T, R any](x *Executor[T, R], origin *cell.Origin) (job *cell.Job)
 // host is the Executor as the scheduler sees it.
 type host[T, R any] Executor[T, R]
 
-func (h *host[T, R]) NewWorker() *sched.Worker { return &(*Executor[T, R])(h).newWorker().place }
+func (h *host[T, R]) NewWorker() *sched.Worker { return &(*Executor[T, R])(h).newWorker().record }
 
-func (h *host[T, R]) Abandon(cause error) {
+func (h *host[T, R]) FailQueued(cause error) {
 	x := (*Executor[T, R])(h)
-	x.sched.Later(func() { x.abandon(cause) })
+	x.sched.Later(func() { x.failQueued(cause) })
 }
 
 func (h *host[T, R]) Terminating() {

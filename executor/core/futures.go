@@ -98,11 +98,13 @@ func (x *Executor[T, R]) endUnrun(counter *uint64, err error) *cell.Job {
 	job := x.scratch.Job
 	x.scratch = queue.Entry[T]{}
 	*counter++
+	if job.Tracked() {
+		job.Node = nil // or a second Remove would unlink it again
+	}
 	if job == nil || job.Origin.Kind.Detached() { // nobody waits for it
 		x.forgetValues(job)
 		return nil
 	}
 	job.Finish(cell.Queued, cell.Abort(err))
-	job.Node = nil
 	return job
 }

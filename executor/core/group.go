@@ -20,7 +20,7 @@ type group[T, R any] struct {
 	batch
 	x *Executor[T, R]
 
-	helps bool // it is a fork, and may run its tasks in place
+	runsInPlace bool // it is a fork, and may run its tasks in place
 
 	// The unfinished tasks, plus one until Wait is called. It never rises from 0. Whoever
 	// lowers it to 0 ends the whole, which orders every handler before Wait's return.
@@ -53,7 +53,7 @@ func (g *group[T, R]) init(ctx context.Context, x *Executor[T, R], forks bool) {
 		ctx = context.Background()
 		defer g.fail(cell.ErrNilContext)
 	}
-	g.x, g.helps = x, forks && x.allowsInPlace(ctx)
+	g.x, g.runsInPlace = x, forks && x.allowsInPlace(ctx)
 	g.unfinished.Store(1)
 	g.open(ctx, &x.home, &x.sched, cell.Grouped, g)
 }
@@ -67,16 +67,16 @@ func (g *group[T, R]) newJob() *cell.Job {
 	return job
 }
 
-// add is Go if insists is set, and TryGo otherwise.
-func (g *group[T, R]) add(job *cell.Job, task T, insists bool) error {
+// add is Go if isGo is set, and TryGo otherwise.
+func (g *group[T, R]) add(job *cell.Job, task T, isGo bool) error {
 	if g.x.isNil(task) {
 		g.fail(executor.ErrNilTask)
 		return executor.ErrNilTask
 	}
 	mode := NoWait
-	if insists && g.helps {
-		mode = inPlace
-	} else if insists {
+	if isGo && g.runsInPlace {
+		mode = runInPlace
+	} else if isGo {
 		mode = waiting
 	}
 	if g.limit.Load() != nil {
@@ -105,8 +105,8 @@ func (g *group[T, R]) refuseLate() error {
 // submit admits a job that has entered the group.
 func (g *group[T, R]) submit(job *cell.Job, task T, mode Mode) error {
 	// A single pool keeps its order, so a fork's queued tasks run before one that finds no room.
-	for tryAgain := mode == inPlace && g.x.parts.Kind == Single; tryAgain; tryAgain = g.runQueued() {
-		err := g.admit(job, task, putOff)
+	for tryAgain := mode == runInPlace && g.x.parts.Kind == Single; tryAgain; tryAgain = g.runQueued() {
+		err := g.admit(job, task, tryLater)
 		if err != executor.ErrFull { //nolint:errorlint // it comes unwrapped
 			return err
 		}
@@ -123,7 +123,7 @@ func (g *group[T, R]) admit(job *cell.Job, task T, mode Mode) (err error) {
 			g.admitted(job)
 		case err != executor.ErrFull:
 			g.leave(err)
-		case mode != putOff:
+		case mode != tryLater:
 			g.leave(nil)
 		}
 	}()
@@ -138,7 +138,7 @@ func (g *group[T, R]) admitted(job *cell.Job) {
 	g.queued.add(job, hasLeftQueue)
 	g.mu.Unlock()
 	job.ExpireIfDue() // Expire may have been and gone
-	if g.helps {
+	if g.runsInPlace {
 		g.whole.Wake() // Wait may be asleep, and be the only one who can run it
 	}
 }
@@ -196,8 +196,8 @@ func (g *group[T, R]) Wait() error {
 	if last {
 		g.close()
 	}
-	if g.helps {
-		g.help()
+	if g.runsInPlace {
+		g.runUnstarted()
 	}
 	if !g.whole.Phase().Final() {
 		g.whole.Await(nil)
@@ -210,10 +210,10 @@ func (g *group[T, R]) Wait() error {
 	return g.err
 }
 
-// help runs the fork's unstarted tasks until the fork has ended, or its context has.
-func (g *group[T, R]) help() {
+// runUnstarted runs the fork's unstarted tasks until the fork has ended, or its context has.
+func (g *group[T, R]) runUnstarted() {
 	for !g.whole.Phase().Final() {
-		if g.runQueued() || g.submitHeldBack(inPlace) {
+		if g.runQueued() || g.submitHeldBack(runInPlace) {
 			continue
 		}
 		if !g.whole.Sleep(g.whole.Parent.Done(), g.hasNothingToRun) {

@@ -88,7 +88,7 @@ func (g *group[T, R]) useFreedLimit() {
 	if freed != nil {
 		close(freed)
 	}
-	for g.scope.Err() == nil && g.submitHeldBack(putOff) {
+	for g.scope.Err() == nil && g.submitHeldBack(tryLater) {
 	}
 }
 

@@ -32,7 +32,7 @@ func (x *Executor[T, R]) runBorrowed(w *Worker[T, R], e *queue.Entry[T]) {
 func (x *Executor[T, R]) giveBack(w *Worker[T, R]) {
 	x.sched.LockBusy()
 	w.conclude()
-	x.sched.GiveBack(&w.place)
+	x.sched.GiveBack(&w.record)
 	x.sched.Unlock()
 }
 
@@ -42,13 +42,17 @@ func (x *Executor[T, R]) newGuest(e *queue.Entry[T], accepted bool) *Worker[T, R
 	if !reused {
 		w = x.newWorker()
 	}
-	w.Entry, w.begun, w.unaccepted = *e, e.Job.Tracked() && e.Job.StartInPlace(), !accepted
+	w.Entry = *e
+	if !w.Job.Tracked() { // its context must not offer the workers' profile label
+		w.Job = x.track(w.Job)
+	}
+	w.begun, w.unaccepted = w.Job.StartInPlace(), !accepted
 	return w
 }
 
 // runAsGuest is called with the lock, and releases it.
 func (x *Executor[T, R]) runAsGuest(w *Worker[T, R]) {
-	x.sched.AddGuest(&w.place, !w.unaccepted)
+	x.sched.AddGuest(&w.record, !w.unaccepted)
 	x.sched.Unlock()
 	defer x.dismiss(w)
 	w.runOnce()
@@ -57,7 +61,7 @@ func (x *Executor[T, R]) runAsGuest(w *Worker[T, R]) {
 func (x *Executor[T, R]) dismiss(w *Worker[T, R]) {
 	x.sched.LockBusy()
 	w.conclude()
-	x.sched.RemoveGuest(&w.place, !w.unaccepted)
+	x.sched.RemoveGuest(&w.record, !w.unaccepted)
 	x.sched.Unlock()
 	x.guests.Put(w)
 }

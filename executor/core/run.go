@@ -74,10 +74,11 @@ func (w *Worker[T, R]) beginHooks() {
 	}
 }
 
-// Succeeded is End for a task that did without Begin, and has returned no error.
-func (w *Worker[T, R]) Succeeded() {
+// Returned notes that the handler has returned. That is all the End that a task needs if it did
+// without Begin and has no error.
+func (w *Worker[T, R]) Returned() {
 	w.InUserCode = false
-	w.place.Streak++
+	w.record.Streak++
 }
 
 // End records how the worker's task came out, and runs the hooks that follow it. It reports
@@ -97,7 +98,7 @@ func (w *Worker[T, R]) recoverTask() {
 }
 
 func (w *Worker[T, R]) end(result R, err error, panicked bool) {
-	w.Succeeded()
+	w.Returned()
 	job, ctx, hooks := w.Job, w.ctx, w.hooks
 	w.ctx, w.hooks, w.finished = nil, nil, job
 	if !job.Tracked() {
@@ -110,9 +111,11 @@ func (w *Worker[T, R]) end(result R, err error, panicked bool) {
 	if err == nil {
 		err = job.Noted()
 	}
-	layout.Cell[R](job).Value = result
 	w.outcome, w.failed = job.Returned(err), err != nil
 	kind := job.Origin.Kind
+	if kind != cell.Grouped { // nobody could read it, and the group may keep the job for a while
+		layout.Cell[R](job).Value = result
+	}
 	if kind == cell.Invoked && !panicked && job.Parent.Err() != nil {
 		w.outcome = job.Expired()
 	}

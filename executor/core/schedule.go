@@ -149,14 +149,14 @@ func (x *Executor[T, R]) stopTimer(job *cell.Job) bool {
 func (x *Executor[T, R]) delay(job *cell.Job) time.Duration {
 	x.sched.Lock()
 	defer x.sched.Unlock()
-	x.sched.Backlog() // the timer may be in the intake
+	x.sched.RevokeSubmits() // the timer may be in the intake
 	return x.timers().Delay(job)
 }
 
 func (x *Executor[T, R]) reschedule(job *cell.Job, d time.Duration) bool {
 	x.sched.Lock()
 	defer x.sched.Unlock()
-	x.sched.Backlog() // the timer may be in the intake
+	x.sched.RevokeSubmits() // the timer may be in the intake
 	var e queue.Entry[T]
 	moved := x.timers().Reschedule(job, x.Clock().Refresh().Add(d), &e)
 	if e.Job != nil {

@@ -49,14 +49,10 @@ type stream[V, T, R any] struct {
 	err        error // why the feeder stopped early; deliverable's fedAll publishes it
 
 	// Set by the consumer when it leaves, and by a task that ends a Pipe. They order nothing
-	// but what is said at entered.
+	// but what is said at share.entered.
 	leaving, failed atomic.Bool
 
 	_ [rt.CacheLine]byte // workers read the above for every task
-
-	// Counts the tasks that the feeder is about to submit, before it looks at the context. The
-	// consumer cancels that and then reads this, so it waits for every task that can start.
-	entered atomic.Uint64
 
 	deliverable progress // results that have a slot in the window
 	consumed    progress // results that have been read, which gives their slots back
@@ -157,7 +153,7 @@ func (s *stream[V, T, R]) Ended(job *cell.Job) {
 
 func (s *stream[V, T, R]) countFinished() {
 	finished := s.share.finished.increment()
-	if s.leaving.Load() && finished == s.entered.Load() {
+	if s.leaving.Load() && finished == s.share.entered.Load() {
 		s.close()
 	}
 }
@@ -181,7 +177,7 @@ func feed[V, In, T, R any](s *stream[V, T, R], inputs iter.Seq2[In, error], bind
 	var err error
 	defer func() { // the input may call runtime.Goexit
 		if s.style == asFinished {
-			s.share.finished.await(s.entered.Load(), s.done)
+			s.share.finished.await(s.share.entered.Load(), s.done)
 		}
 		s.err = err
 		close(s.feederDone)
@@ -249,7 +245,7 @@ func (s *stream[V, T, R]) jobFor(i uint64) *cell.Job {
 
 // submit admits the nth task.
 func (s *stream[V, T, R]) submit(job *cell.Job, task T, n uint64) (err error) {
-	s.entered.Store(n)
+	s.share.entered.Store(n)
 	err = guard.ErrGoexit // unless Spawn and the order function return
 	defer func() {
 		if err != nil {
@@ -294,7 +290,7 @@ func (s *stream[V, T, R]) consume(yield func(V, error) bool) bool {
 			known = s.deliverable.count.Load() &^ fedAll
 		}
 		if next == known {
-			if s.err == nil && s.style == asFinished && next < s.entered.Load() {
+			if s.err == nil && s.style == asFinished && next < s.share.entered.Load() {
 				break // the feeder gave up its wait for the last tasks
 			}
 			if s.err != nil {
@@ -332,7 +328,7 @@ func (s *stream[V, T, R]) finish(complete bool) {
 		s.Expire()
 	}
 	s.leaving.Store(true)
-	if s.share.finished.count.Load() == s.entered.Load() {
+	if s.share.finished.count.Load() == s.share.entered.Load() {
 		s.close()
 	}
 	s.whole.Wait(nil)

@@ -4,8 +4,10 @@ import (
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/rt"
 )
 
 // streams shares a pool among its streams. Together they may have a task for each worker and
@@ -17,6 +19,11 @@ type streams struct {
 
 // share is one stream's part.
 type share struct {
+	// Counts the tasks that the feeder is about to submit, before it looks at the context. The
+	// consumer cancels that and then reads this, so it waits for every task that can start.
+	entered atomic.Uint64
+	_       [rt.CacheLine]byte
+
 	finished progress // the stream's tasks that have ended
 	allowed  uint64   // how many it may have submitted in all
 }
@@ -40,8 +47,16 @@ func (all *streams) allow(s *share, workers, capacity int) (allowed, finished ui
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	var used int64
+	// An allowance is small, because it counts only as it is spent. A stream that is waiting for its
+	// input must keep nothing from the others. An allowance of one is for a task that is in hand.
+	const parts = 16
+	allowance := min(max(budget/parts, 1), largestWindow)
 	for _, other := range all.shares {
-		used += int64(other.allowed - other.finished.count.Load())
+		ended, taken := other.finished.count.Load(), other.entered.Load()
+		if allowance == 1 {
+			taken = other.allowed
+		}
+		used += int64(taken - ended)
 	}
 	finished = s.finished.count.Load()
 	own := int64(s.allowed - finished)
@@ -50,9 +65,7 @@ func (all *streams) allow(s *share, workers, capacity int) (allowed, finished ui
 	if own == 0 { // or streams that feed each other could wait for ever
 		more = max(more, 1)
 	}
-	// An allowance is small, because a stream that is waiting for its input keeps it from the others.
-	const parts = 16
-	s.allowed += uint64(min(max(more, 0), max(budget/parts, 1), largestWindow))
+	s.allowed += uint64(min(max(more, 0), allowance))
 	// Asking again as each task ends would cost a switch for each, so let half of those that are queued end.
 	return s.allowed, finished + uint64(max((own-int64(workers))/2, 1))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/guard"
 	"github.com/poolgen/poolgen/internal/layout"
 	"github.com/poolgen/poolgen/internal/taskctx"
 )
@@ -126,15 +127,17 @@ func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R
 }
 
 // submit admits a new job of the kind Submitted.
-func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) error {
+func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) (err error) {
 	job.Adopt(ctx)
-	err := x.admitJob(ctx, job, task, ByPolicy)
-	if err != nil {
-		job.ReleaseParent()
-		return err
-	}
-	x.sched.Watch(job)
-	return nil
+	err = guard.ErrGoexit // unless OnReject, Spawn and the order function return
+	defer func() {
+		if err == nil {
+			x.sched.Watch(job)
+		} else if !job.Started() {
+			job.ReleaseParent()
+		}
+	}()
+	return x.admitJob(ctx, job, task, ByPolicy)
 }
 
 // admitJob admits a tracked job, unless ctx has ended. Ctx must end when the job's parent does.

@@ -27,8 +27,8 @@ type Worker[T, R any] struct {
 	skipped    bool // the job ended before the worker could start it
 	failed     bool
 
-	x     *Executor[T, R]
-	place sched.Worker
+	x      *Executor[T, R]
+	record sched.Worker
 
 	// From Begin to End.
 	ctx       context.Context
@@ -48,7 +48,7 @@ type Worker[T, R any] struct {
 
 func (x *Executor[T, R]) newWorker() *Worker[T, R] {
 	w := &Worker[T, R]{x: x}
-	w.place.Body = w
+	w.record.Body = w
 	return w
 }
 
@@ -81,14 +81,14 @@ func (w *Worker[T, R]) exit(recovered any) {
 	if recovered != nil {
 		panic(recovered)
 	}
-	if w.place.Retired() { // it was running OnTerminated
+	if w.record.Retired() { // it was running OnTerminated
 		return
 	}
 	s := &w.x.sched
 	s.Lock()
 	w.conclude()
-	s.Release(&w.place)
-	s.Replace(&w.place)
+	s.Release(&w.record)
+	s.Replace(&w.record)
 	s.Unlock()
 }
 
@@ -103,16 +103,16 @@ func (w *Worker[T, R]) awaitTask() bool {
 	x := w.x
 	s := &x.sched
 	s.LockBusy()
-	if w.place.Busy() {
+	if w.record.Busy() {
 		w.conclude()
 	}
-	s.Release(&w.place)
+	s.Release(&w.record)
 	for !s.MayTake() || !x.pop(&w.Entry) {
-		if !s.AwaitTask(&w.place) {
+		if !s.AwaitTask(&w.record) {
 			return false
 		}
 	}
-	s.Took(&w.place)
+	s.Took(&w.record)
 	s.Unlock()
 	return true
 }

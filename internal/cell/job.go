@@ -66,7 +66,7 @@ type Job struct {
 	Origin *Origin
 	Parent context.Context
 
-	// Handle is the memory of the future that users hold. The pool never reads it.
+	// Handle is the one field of the executor.Future that users hold; see package layout. The pool never reads it.
 	Handle unsafe.Pointer
 }
 
@@ -149,8 +149,8 @@ func (j *Job) File() bool { return j.word.CompareAndSwap(uint32(Queued), uint32(
 func (j *Job) CancelUnfiled() bool { return j.word.CompareAndSwap(uint32(Queued), uint32(Canceled)) }
 
 // Reset makes a job that has plainly succeeded new again, for an owner that has
-// given it to nobody. Its last finisher may yet call Notify, which is harmless.
+// given it to nobody, unless it has been pinned. Its last finisher may yet call Notify, which is harmless.
 func (j *Job) Reset() bool {
 	word := j.word.Load()
-	return j.extra.Load() == nil && Phase(word&phaseMask) == Succeeded && j.word.CompareAndSwap(word, uint32(Queued))
+	return j.extra.Load() == nil && word&pinned == 0 && Phase(word&phaseMask) == Succeeded && j.word.CompareAndSwap(word, uint32(Queued))
 }

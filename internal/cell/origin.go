@@ -72,7 +72,7 @@ type SharedContext interface {
 	ContextJob() *Job
 }
 
-// Plan says when a timer runs. Only the timer queue looks inside.
+// Plan says when a timer runs. Package timers has the one implementation.
 type Plan interface{ Repeats() bool }
 
 // Pool is what a future asks of the pool that has its task.

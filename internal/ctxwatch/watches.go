@@ -29,7 +29,7 @@ type watches struct {
 type watch struct {
 	all         *watches
 	done        <-chan struct{}
-	stop        func() bool // set before the first job can leave the list
+	stop        func() bool // nil while the first job is being added, which keeps the list from emptying unless the context ends
 	first, last *member
 	nextEnded   *watch
 }
@@ -62,7 +62,10 @@ func (all *watches) add(job *cell.Job) {
 	all.mu.Unlock()
 
 	if !known {
-		w.stop = context.AfterFunc(taskctx.Canceler(job.Parent), w.contextEnded)
+		stop := context.AfterFunc(taskctx.Canceler(job.Parent), w.contextEnded)
+		all.mu.Lock()
+		w.stop = stop
+		all.mu.Unlock()
 	}
 	job.SetWatch(m)
 }
@@ -108,13 +111,13 @@ func (all *watches) forget(w *watch) {
 func (m *member) Stop() {
 	w := m.watch
 	w.all.mu.Lock()
-	wasLast := m.job != nil && w.first == w.last
+	wasLast, stop := m.job != nil && w.first == w.last, w.stop
 	if m.job != nil {
 		w.remove(m)
 	}
 	w.all.mu.Unlock()
-	if wasLast {
-		w.stop()
+	if wasLast && stop != nil {
+		stop()
 	}
 }
 

@@ -60,7 +60,8 @@ func (s *Scheduler) AwaitRoom(r *Request, sub *Submitter, abort <-chan struct{})
 		sub.parker = rt.NewParker()
 	}
 	hadTurn := r.hasTurn
-	*r = Request{Delayed: r.Delayed, Waits: true, hasTurn: true}
+	// After a Spawn has failed it must wait for other room, or it would be called at once to fail again.
+	*r = Request{Delayed: r.Delayed, Waits: true, hasTurn: true, triedSpawn: r.SpawnErr != nil}
 	sub.request, sub.abort, sub.state = *r, abort, asleep
 	list := s.blocked.listOf(sub)
 	if hadTurn {
@@ -96,6 +97,13 @@ func (s *Scheduler) AwaitRoom(r *Request, sub *Submitter, abort <-chan struct{})
 		return Aborted
 	}
 	return TryAgain
+}
+
+// allowSpawns lets the submitters whose Spawn has failed try again, since the config has changed.
+func (b *blocked) allowSpawns() {
+	for sub := b.ready.first(); sub != nil; sub = sub.links.next.get() {
+		sub.request.triedSpawn = false
+	}
 }
 
 // admitBlocked gives the room that there is to the blocked submitters.

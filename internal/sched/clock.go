@@ -75,7 +75,7 @@ func (s *Scheduler) settleBy(t Instant) {
 
 func (s *Scheduler) onAlarm() {
 	s.Lock()
-	s.revokeSubmits() // the lease may have counted on this alarm
+	s.RevokeSubmits() // the lease may have counted on this alarm
 	s.alarm.at = Never
 	s.clock.Refresh()
 	s.Unlock()

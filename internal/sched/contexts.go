@@ -80,13 +80,13 @@ func (s *Scheduler) planFlush() {
 		return
 	}
 	c.flushing, s.owed.flush = true, true
-	s.holds++
+	s.terminationHolds++
 }
 
 // flushAside runs on a goroutine of its own, since whoever was settling has other things to do.
 func (s *Scheduler) flushAside() {
 	s.LockAfterExpiry()
-	s.holds--
+	s.terminationHolds--
 	s.contexts.flushing, s.contexts.flushAt = false, Never
 	s.Unlock()
 }

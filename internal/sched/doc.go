@@ -13,6 +13,7 @@
 //     plus the vacancies that no ready task is waiting for.
 //   - A lease lets submitters or workers use the queue without the pool's lock.
 //   - To settle is to wake whoever the pool's state calls for. Every Unlock does it.
+//   - An errand is work that the lock's holder leaves for just after its Unlock, such as a hook.
 //
 // # A worker's states
 //
@@ -30,10 +31,14 @@
 //
 // # Lock order
 //
-// The pool's lock comes first. Inside it a holder may take any one of these, and
-// nothing inside that: the lock of a timer queue's intake, of the context watcher's
-// notes, or of one job. The locks of groups, streams, scopes and watches are never
-// held together with another.
+// Locks are taken in this order, and any may be skipped:
+//
+//  1. the core's lock for a walk of the queue;
+//  2. the pool's lock;
+//  3. the lock of a timer queue's intake, or of the context watcher's notes;
+//  4. the lock of one job.
+//
+// The locks of groups, streams, scopes and watches are never held together with another.
 //
 // The wake-up protocol is explained in settle.go, which is the place to start reading.
 package sched

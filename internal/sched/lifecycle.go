@@ -32,10 +32,10 @@ func (s *Scheduler) paused() bool { return s.resumed != nil }
 func (s *Scheduler) Resumed() <-chan struct{} { return s.resumed }
 
 // HoldTermination keeps the pool from terminating until ReleaseTermination.
-func (s *Scheduler) HoldTermination() { s.holds++ }
+func (s *Scheduler) HoldTermination() { s.terminationHolds++ }
 
 // ReleaseTermination undoes HoldTermination.
-func (s *Scheduler) ReleaseTermination() { s.holds-- }
+func (s *Scheduler) ReleaseTermination() { s.terminationHolds-- }
 
 // Terminated returns a channel that is closed when the pool has terminated. It needs no lock.
 func (s *Scheduler) Terminated() <-chan struct{} { return s.terminated }
@@ -43,7 +43,7 @@ func (s *Scheduler) Terminated() <-chan struct{} { return s.terminated }
 // WhenQuiet returns a channel that is closed at the next moment, from the next Unlock
 // on, at which no task is queued or running.
 func (s *Scheduler) WhenQuiet() <-chan struct{} {
-	s.revokeSubmits()
+	s.RevokeSubmits()
 	if s.whenQuiet == nil {
 		s.whenQuiet = make(chan struct{})
 	}
@@ -54,7 +54,7 @@ func (s *Scheduler) quiet() bool { return s.Running() == 0 && s.Backlog().Len ==
 
 // tryTerminate reports whether it has moved the pool to Tidying. The caller then owes a terminate.
 func (s *Scheduler) tryTerminate() bool {
-	if s.holds > 0 || s.count() > 0 || !s.quiet() || !s.ctl.Advance(ctl.Tidying) {
+	if s.terminationHolds > 0 || s.count() > 0 || !s.quiet() || !s.ctl.Advance(ctl.Tidying) {
 		return false
 	}
 	if s.alarm.timer != nil {

@@ -14,8 +14,8 @@ type Host interface {
 	// NewWorker returns a worker with its Body set. The lock is held.
 	NewWorker() *Worker
 
-	// Abandon fails the queued tasks, because no worker can be started to run them. The lock is held.
-	Abandon(cause error)
+	// FailQueued fails the queued tasks, because no worker can be started to run them. The lock is held.
+	FailQueued(cause error)
 
 	// Terminating runs once, with no lock held, when nothing is left to run.
 	Terminating()
@@ -68,8 +68,8 @@ type Scheduler struct {
 	contexts contexts
 	owed     owed
 
-	holds     int           // things that termination must wait for, besides tasks and workers
-	whenQuiet chan struct{} // closed, and set to nil, when no task is queued or running
+	terminationHolds int           // things that termination must wait for, besides tasks and workers
+	whenQuiet        chan struct{} // closed, and set to nil, when no task is queued or running
 
 	_ [rt.CacheLine]byte
 }
@@ -94,6 +94,7 @@ func (s *Scheduler) running() bool { return s.State() == ctl.Running }
 // Configure applies valid limits. Follow it with StartNeededWorkers.
 func (s *Scheduler) Configure(limits Limits) {
 	s.revokeAll()
+	s.blocked.allowSpawns()
 	couldExpire := s.mayExpire()
 	s.limits = limits
 	s.limits.Capacity = min(limits.Capacity, math.MaxInt-2*ctl.MaxWorkers) // so that room cannot overflow

@@ -127,12 +127,13 @@ func (s *Scheduler) settle() {
 // Backlog ends the submitters' lease and then looks at the queue. Until the lock is
 // released, the backlog can then only shrink.
 func (s *Scheduler) Backlog() Backlog {
-	s.revokeSubmits()
+	s.RevokeSubmits()
 	return s.queue.Backlog()
 }
 
-// revokeSubmits must come before anything that lessens the room.
-func (s *Scheduler) revokeSubmits() {
+// RevokeSubmits ends the submitters' lease, which brings in what they have added under it. It must
+// come before anything that lessens the room.
+func (s *Scheduler) RevokeSubmits() {
 	if s.submitsLeased {
 		s.submitsLeased = false
 		used := s.queue.RevokeSubmits()
@@ -143,7 +144,7 @@ func (s *Scheduler) revokeSubmits() {
 
 // revokeAll makes the backlog stand still until the lock is released.
 func (s *Scheduler) revokeAll() {
-	s.revokeSubmits()
+	s.RevokeSubmits()
 	if s.takesLeased {
 		s.takesLeased = false
 		s.queue.RevokeTakes()
@@ -154,7 +155,7 @@ func (s *Scheduler) mayTakeUnlocked() bool { return s.MayTake() && s.blocked.cou
 
 // grant gives out the largest lease whose use could not call for a wake-up.
 func (s *Scheduler) grant() {
-	s.revokeSubmits()
+	s.RevokeSubmits()
 	lease := Lease{Takes: s.mayTakeUnlocked()}
 	if !lease.Takes {
 		s.revokeAll()
@@ -183,7 +184,7 @@ func (s *Scheduler) Notify(job *cell.Job) {
 
 // Later has the next Unlock run an errand, and holds off termination until it has.
 func (s *Scheduler) Later(errand func()) {
-	s.holds++
+	s.terminationHolds++
 	s.owed.errands = append(s.owed.errands, errand)
 }
 
@@ -192,7 +193,7 @@ func (s *Scheduler) runErrands(errands []func()) {
 	begun := 0
 	defer func() {
 		s.Lock()
-		s.holds -= begun
+		s.terminationHolds -= begun
 		if begun < len(errands) {
 			s.owed.errands = errands[begun:]
 		}

@@ -73,7 +73,7 @@ func (s *Scheduler) setState(w *Worker, to workerState) {
 
 // newWorker counts a worker that has no goroutine yet.
 func (s *Scheduler) newWorker() *Worker {
-	s.revokeSubmits()
+	s.RevokeSubmits()
 	s.ctl.AddWorker()
 	w := s.host.NewWorker()
 	s.all.pushBack(w, &w.allLinks)
@@ -100,7 +100,7 @@ func (w *Worker) wake() {
 }
 
 func (s *Scheduler) retire(w *Worker) {
-	s.revokeSubmits()
+	s.RevokeSubmits()
 	s.setState(w, retired)
 	s.all.remove(&w.allLinks)
 	s.ctl.RemoveWorker()
@@ -138,18 +138,18 @@ func (s *Scheduler) spawn(w *Worker, reserve bool) (err error) {
 		}
 		if err != nil {
 			err = fmt.Errorf("executor: starting a worker: %w", err)
-			s.LockAfterExpiry() // the queue may be abandoned
+			s.LockAfterExpiry() // the queue may be failed
 		} else {
 			s.Lock()
 		}
-		s.revokeSubmits()
+		s.RevokeSubmits()
 		s.spawning--
 		s.reserved -= reserved
 		s.wakeLater(w)
 		if err != nil {
 			s.retire(w)
 			if s.Unattended() {
-				s.host.Abandon(err)
+				s.host.FailQueued(err)
 			}
 		}
 		s.noteLargest()

@@ -10,12 +10,21 @@ type Stopper struct {
 	ctx    context.Context
 	cancel context.CancelCauseFunc
 
+	// This is an allocation of its own, because a long-lived parent keeps it, and must not keep the pool.
+	joined *joined
+}
+
+// joined is the contexts that Join has returned and that have not ended, by their parents' channels.
+type joined struct {
 	mu     sync.Mutex // never held across a call
-	joined map[<-chan struct{}]*standard
+	byDone map[<-chan struct{}]*standard
 }
 
 // Init prepares the stopper of a pool. Its context has the given one's values.
-func (s *Stopper) Init(values context.Context) { s.ctx, s.cancel = context.WithCancelCause(values) }
+func (s *Stopper) Init(values context.Context) {
+	s.ctx, s.cancel = context.WithCancelCause(values)
+	s.joined = new(joined)
+}
 
 // Context returns the context that Stop ends.
 func (s *Stopper) Context() context.Context { return s.ctx }
@@ -23,11 +32,11 @@ func (s *Stopper) Context() context.Context { return s.ctx }
 // Stop ends the stopper's context, and each one that Join has returned.
 func (s *Stopper) Stop(cause error) {
 	s.cancel(cause)
-	s.mu.Lock()
-	joined := s.joined
-	s.joined = nil
-	s.mu.Unlock()
-	for _, ctx := range joined {
+	s.joined.mu.Lock()
+	all := s.joined.byDone
+	s.joined.byDone = nil
+	s.joined.mu.Unlock()
+	for _, ctx := range all {
 		ctx.cancel(cause)
 	}
 }
@@ -40,9 +49,10 @@ func (s *Stopper) Join(parent context.Context) context.Context {
 	if done == nil {
 		return s.ctx
 	}
-	s.mu.Lock()
-	shared := s.joined[done]
-	s.mu.Unlock()
+	all := s.joined
+	all.mu.Lock()
+	shared := all.byDone[done]
+	all.mu.Unlock()
 	if shared != nil && parent.Err() == nil { // contexts that ended early share a channel, but no cause
 		return shared.Context
 	}
@@ -52,7 +62,7 @@ func (s *Stopper) Join(parent context.Context) context.Context {
 	if own.Err() != nil {
 		return own.Context
 	}
-	shared = s.share(done, own)
+	shared = all.share(done, own)
 	if shared != own {
 		own.cancel(nil)
 		return shared.Context
@@ -60,28 +70,28 @@ func (s *Stopper) Join(parent context.Context) context.Context {
 	if s.ctx.Err() != nil { // Stop may have come before share
 		own.cancel(context.Cause(s.ctx))
 	}
-	context.AfterFunc(own.Context, func() { s.forget(done) })
+	context.AfterFunc(own.Context, func() { all.forget(done) })
 	return own.Context
 }
 
 // share records a joined context unless a rival has, and returns the one that is recorded.
-func (s *Stopper) share(done <-chan struct{}, ctx *standard) *standard {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.joined == nil {
-		s.joined = map[<-chan struct{}]*standard{}
+func (j *joined) share(done <-chan struct{}, ctx *standard) *standard {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.byDone == nil {
+		j.byDone = map[<-chan struct{}]*standard{}
 	}
-	if s.joined[done] == nil {
-		s.joined[done] = ctx
+	if j.byDone[done] == nil {
+		j.byDone[done] = ctx
 	}
-	return s.joined[done]
+	return j.byDone[done]
 }
 
-func (s *Stopper) forget(done <-chan struct{}) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.joined, done)
-	if len(s.joined) == 0 { // a map does not shrink by itself
-		s.joined = nil
+func (j *joined) forget(done <-chan struct{}) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	delete(j.byDone, done)
+	if len(j.byDone) == 0 { // a map does not shrink by itself
+		j.byDone = nil
 	}
 }

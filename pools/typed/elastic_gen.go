@@ -272,7 +272,7 @@ func (p *Elastic[T, R]) runWorker(w *elasticWorker[T, R]) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {

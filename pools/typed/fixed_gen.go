@@ -268,7 +268,7 @@ func (p *Fixed[T, R]) runWorker(w *fixedWorker[T, R]) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {

@@ -271,7 +271,7 @@ func (p *Priority[T, R]) runWorker(w *priorityWorker[T, R]) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {

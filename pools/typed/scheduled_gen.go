@@ -309,7 +309,7 @@ func (p *Scheduled[T, R]) runWorker(w *scheduledWorker[T, R]) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {

@@ -265,7 +265,7 @@ func (p *Single[T, R]) runWorker(w *singleWorker[T, R]) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {

@@ -32,7 +32,6 @@ type intake struct {
 // OfferDelayed adds a new one-shot if the lease allows. It needs no lock. If it reports
 // false, the caller must File the job before it is pushed.
 func (q *Queue[T]) OfferDelayed(task T, job *queue.Job, due queue.Instant) bool {
-	*layout.Task[T](job) = task
 	in := &q.intake
 	in.mu.Lock()
 	if in.end > 0 && in.jobs[in.end-1].Phase() == cell.Canceled {
@@ -41,6 +40,7 @@ func (q *Queue[T]) OfferDelayed(task T, job *queue.Job, due queue.Instant) bool 
 	}
 	taken := in.end < in.credits && due >= in.from
 	if taken {
+		*layout.Task[T](job) = task
 		in.jobs[in.end], in.due[in.end] = job, due
 		in.end++
 	}

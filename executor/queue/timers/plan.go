@@ -136,6 +136,9 @@ func (q *Queue[T]) Reschedule(job *queue.Job, due queue.Instant, into *queue.Ent
 		}
 		into.At, *layout.Task[T](job) = due, into.Task
 		q.arm(job, due)
+		if q.walking {
+			q.movedInWalk = append(q.movedInWalk, job)
+		}
 		return true
 	}
 	if !q.goesOn(job) {

@@ -45,6 +45,9 @@ type Queue[T any] struct {
 	wall     ordered.Queue[time.Time]
 	wallNext queue.Instant // when to look at the tree again
 
+	walking     bool
+	movedInWalk []*queue.Job // Reschedule may have put these where the Walk has been
+
 	wheel  wheel
 	intake intake
 }
@@ -73,7 +76,7 @@ func (q *Queue[T]) stopped() bool { return q.closing != nil && q.closing.Now }
 
 // reached reports whether t has come, and the wheel has every timer that is due before it.
 func (q *Queue[T]) reached(t queue.Instant) bool {
-	return t <= q.horizon && q.clock.Reached(t) || q.stopped()
+	return q.clock.Reached(t) && t <= q.horizon || q.stopped() // the clock first, so that the next horizon is later
 }
 
 // passed returns an instant that has passed, and that no timer in the intake is due before.
@@ -119,11 +122,12 @@ func (q *Queue[T]) arm(job *queue.Job, due queue.Instant) {
 // instantOf returns when the wall clock should show t, which may be before the pool began.
 func (q *Queue[T]) instantOf(t time.Time) (at, now queue.Instant) {
 	wall, now := q.clock.ReadWall()
-	left := t.Sub(wall)
-	if left < 0 {
-		return now + queue.Instant(left), now
-	}
-	return now.Add(left), now
+	return after(now, t.Sub(wall)), now
+}
+
+// after is Instant.Add for a duration that may be negative.
+func after(t queue.Instant, d time.Duration) queue.Instant {
+	return t.Add(d) + queue.Instant(min(d, 0))
 }
 
 // lookAtWall returns when the first timer of the tree is due, and whether that has come.
@@ -204,8 +208,16 @@ func (q *Queue[T]) Walk(visit func(*queue.Entry[T]), pause func()) {
 	}
 	// One reading serves all, so that equal times stay equal.
 	wall, now := q.clock.ReadWall()
-	q.wall.Walk(func(timer *queue.Entry[time.Time]) { visitJob(now.Add(timer.Task.Sub(wall)), timer.Job) }, pause)
+	q.walking = true
+	defer func() { q.walking, q.movedInWalk = false, nil }()
+	q.wall.Walk(func(timer *queue.Entry[time.Time]) { visitJob(after(now, timer.Task.Sub(wall)), timer.Job) }, pause)
 	q.wheel.walk(visitJob, pause)
+	for _, job := range q.movedInWalk {
+		if job.Node != nil && job.Index&onWall == 0 {
+			k, i := position(job)
+			visitJob(k.due[i], job)
+		}
+	}
 }
 
 // Delay returns the time until a timer is due, or 0 if it is not queued. The intake must have been collected.

@@ -266,7 +266,7 @@ func (p *singleByRank) runWorker(w *singleByRankWorker) {
 				w.End(result, err)
 				return
 			}
-			w.Succeeded()
+			w.Returned()
 		} else {
 			ctx := w.Begin()
 			if ctx == nil || !w.End(p.handle(ctx, w.Task)) {
