@@ -60,7 +60,7 @@ func overlay(t *testing.T) string {
 
 func TestInterleavings(t *testing.T) {
 	cmd := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay(t), "-tags", "explore", "-vet", "off",
-		"-timeout", "0", "-v", "-failfast", "-run", "Test/"+*scenario, "-bound", *bound, "-deeper", *deeper, "-replay", *replay)
+		"-timeout", "0", "-v", "-run", "Test/"+*scenario, "-bound", *bound, "-deeper", *deeper, "-replay", *replay)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = "scenarios", t.Output(), t.Output()
 	require.NoError(t, cmd.Run())
 }

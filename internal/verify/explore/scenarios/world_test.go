@@ -10,6 +10,7 @@ import (
 	"math"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"testing"
 	"time"
 
@@ -58,11 +59,13 @@ func Test(t *testing.T) {
 					schedules += report.Schedules
 				}
 				if report.Schedule != "" {
-					if failure, switches := sched.Replay(play, report.Schedule); failure != "" || report.Failure != "" {
+					failure, switches := sched.Replay(play, report.Schedule)
+					if failure != "" || report.Failure != "" {
 						t.Fatalf("%s%s\nreplay: go test ./internal/verify/explore -scenario '%s$/^%s$' -replay %s", failure, switches, s.name, v.Name, report.Schedule)
 					}
 				}
-				if searches++; report.Complete {
+				searches++
+				if report.Complete {
 					deep++
 				}
 			})
@@ -87,6 +90,7 @@ type world struct {
 	tasks   []*task
 	running atomic.Int32
 	limit   int32 // on running
+	order   []int // of the tasks from noting
 }
 
 type task struct {
@@ -95,10 +99,14 @@ type task struct {
 	err      error // of the submit
 	answered bool  // the submit has returned
 	returned int
+	stopped  bool
 	dropped  bool // it may have been discarded, which only a future would tell
 	periodic bool
+	called   bool // it was given to Do, whose error is also that of a task that is handed back
 	gate     *gate
 }
+
+func (t *task) taskFuture() harness.TaskFuture { return t.future.(harness.TaskFuture) }
 
 type gate struct {
 	object sched.Object
@@ -178,6 +186,13 @@ func (w *world) doing(do func()) *task {
 
 func (w *world) quick() *task { return w.doing(func() {}) }
 
+// noting returns a task that adds n to the world's order.
+func (w *world) noting(n int) *task { return w.doing(func() { w.order = append(w.order, n) }) }
+
+func (w *world) ranInOrder(want ...int) {
+	expect(slices.Equal(w.order, want), "tasks ran in the order %v, not %v", w.order, want)
+}
+
 func gated(t *task) *task {
 	t.gate = new(gate)
 	return t
@@ -231,6 +246,24 @@ func now(do func()) {
 	sched.Settle()
 }
 
+// aside starts a call that may block, outside the race.
+func aside(do func()) {
+	sched.Go(do)
+	sched.Settle()
+}
+
+// stop checks the answer of Stop as soon as it has one. That a stopped task never runs is checked at the end.
+func (w *world) stop(t *task) func() {
+	return func() {
+		t.stopped = t.future.Stop()
+		expect(t.stopped || t.taskFuture().Started(), "Stop failed on task %d, which has not started", t.ID)
+	}
+}
+
+func (w *world) remove(t *task) func() {
+	return func() { w.handBack(w.Remove(func(queued *harness.Task) bool { return queued == t.Task })) }
+}
+
 func (w *world) handBack(tasks []*harness.Task) {
 	for _, t := range tasks {
 		w.tasks[t.ID].returned++
@@ -277,7 +310,8 @@ func (w *world) finish() {
 	periodic := false
 	for _, t := range w.tasks {
 		runs, returned, periodic = runs+uint64(t.Runs()), returned+uint64(t.returned), periodic || t.periodic
-		if w.checkFate(t) {
+		dropped := w.checkFate(t)
+		if dropped {
 			unrun++
 		}
 	}
@@ -292,7 +326,10 @@ func (w *world) checkFate(t *task) (dropped bool) {
 	fates := t.Runs() + t.returned
 	story := fmt.Sprintf("task %d: submit gave %v; ran %d times, returned %d", t.ID, t.err, t.Runs(), t.returned)
 	expect(fates <= 1 || t.periodic, "%s", story)
+	expect(fates == 0 || !t.stopped, "%s; it was stopped", story)
 	switch {
+	case t.called:
+		expect(t.answered && (t.err == nil) == (t.Runs() == 1), "%s", story)
 	case t.err != nil:
 		expect(fates == 0, "%s", story)
 	case t.future != nil:

@@ -84,7 +84,8 @@ func Go(body func()) { GoWhen(nil, body) }
 // GoWhen starts a thread that first waits for ready.
 func GoWhen(ready func() bool, body func()) {
 	t := &thread{id: r.spawned, ready: ready, baton: make(chan struct{}, 1)}
-	if parent := r.current; parent != nil {
+	parent := r.current
+	if parent != nil {
 		t.history, parent.history = mix(parent.history, 2), mix(parent.history, 3)
 	}
 	r.spawned++
@@ -92,7 +93,8 @@ func GoWhen(ready func() bool, body func()) {
 	go func() {
 		<-t.baton
 		defer func() { // also after runtime.Goexit
-			if value := recover(); value != nil {
+			value := recover()
+			if value != nil {
 				Failf("panic: %v\n%s", value, debug.Stack())
 			}
 			r.threads = slices.DeleteFunc(r.threads, func(other *thread) bool { return other == t })
@@ -115,11 +117,13 @@ func Step() { Block(nil) }
 // Block is a Step after which the thread goes on only once ready holds.
 func Block(ready func() bool) {
 	t := r.current
-	if r.steps++; r.steps > maxSteps {
+	r.steps++
+	if r.steps > maxSteps {
 		Failf("livelock: still running after %d steps", maxSteps)
 	}
 	t.ready = ready
-	if next := r.pick(t); next != t {
+	next := r.pick(t)
+	if next != t {
 		next.baton <- struct{}{}
 		<-t.baton
 	}
@@ -206,7 +210,7 @@ func (r *run) fingerprint(preempts bool) uint64 {
 	return sum
 }
 
-var ownFrame = regexp.MustCompile(`/explore/shim/|/sched/(sched|clock)\.go$|\.s$`)
+var ownFrame = regexp.MustCompile(`/explore/shim/|/explore/sched/(sched|clock)\.go$|\.s$`)
 
 // caller returns the nearest two frames of the code under test.
 func caller() string {

@@ -30,17 +30,20 @@ func Search(scenario func(), bound, limit int) (report Report) {
 		report.Failure = execute(scenario, nil, func(options int, preempts bool) int {
 			if depth == len(path) {
 				state := r.fingerprint(preempts)
-				if before, again := seen[state]; known || again && before >= left {
+				before, again := seen[state]
+				if known || again && before >= left {
 					known = true
 					return 0
 				}
-				if seen[state] = left; preempts && left == 0 {
+				seen[state] = left
+				if preempts && left == 0 {
 					options = 1
 				}
 				path = append(path, decision{0, options})
 			}
 			chosen := path[depth].chosen
-			if depth++; preempts && chosen > 0 {
+			depth++
+			if preempts && chosen > 0 {
 				left--
 			}
 			return chosen
@@ -52,7 +55,8 @@ func Search(scenario func(), bound, limit int) (report Report) {
 		for len(path) > 0 && path[len(path)-1].chosen+1 == path[len(path)-1].options {
 			path = path[:len(path)-1]
 		}
-		if report.Complete = len(path) == 0; report.Complete {
+		report.Complete = len(path) == 0
+		if report.Complete {
 			break
 		}
 		path[len(path)-1].chosen++

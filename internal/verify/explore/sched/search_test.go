@@ -17,7 +17,8 @@ import (
 func lostUpdate() {
 	var n atomic.Int32
 	add := func() { n.Store(n.Load() + 1) }
-	if sched.Race(add, add); n.Load() != 2 {
+	sched.Race(add, add)
+	if n.Load() != 2 {
 		sched.Failf("lost an update")
 	}
 }

@@ -40,7 +40,8 @@ func NewParker() *Parker { return new(Parker) }
 // Park prefers abort when both are ready, which leaves a permit behind: the harder case.
 func (p *Parker) Park(abort <-chan struct{}) bool {
 	sched.Block(func() bool { return p.permit || rt.Closed(abort) })
-	if sched.Saw(rt.Closed(abort)) {
+	aborted := sched.Saw(rt.Closed(abort))
+	if aborted {
 		return false
 	}
 	p.permit = false
