@@ -27,7 +27,9 @@ var (
 
 var causeScenarios = []scenario{
 	{"cause-ShutdownNow-then-Cancel", fixed, firstCause((*world).submit, byShutdown, byCancel)},
+	{"cause-ShutdownNow-then-parent", fixed, firstCause((*world).submit, byShutdown, byParent)},
 	{"cause-Cancel-then-ShutdownNow", fixed, firstCause((*world).submit, byCancel, byShutdown)},
+	{"cause-Cancel-then-parent", fixed, firstCause((*world).submit, byCancel, byParent)},
 	{"cause-parent-then-ShutdownNow", fixed, firstCause((*world).submit, byParent, byShutdown)},
 	{"cause-parent-then-Cancel", fixed, firstCause((*world).submit, byParent, byCancel)},
 	{"cause-Do-ShutdownNow-then-parent", fixed, firstCause((*world).do, byShutdown, byParent)},
