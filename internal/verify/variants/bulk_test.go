@@ -19,7 +19,8 @@ func removeLetsOthersIn(t *testing.T, p harness.Pool, queue func(*harness.Task) 
 	const n = 100_000
 	task := new(harness.Task)
 	for range n {
-		if err := queue(task); err != nil {
+		err := queue(task)
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -82,7 +82,8 @@ func TestMemoryFollowsTheBacklog(t *testing.T) {
 		}
 		assert.Less(t, liveBytes()-before, int64(slack), "after canceling")
 		for range n {
-			if err := p.Execute(task); err != nil {
+			err := p.Execute(task)
+			if err != nil {
 				t.Fatal(err)
 			}
 		}
@@ -166,7 +167,8 @@ func TestMemoryFollowsABacklogThatCancelsHaveThinnedOut(t *testing.T) {
 		before, task, futures := liveBytes(), new(harness.Task), make([]harness.Future, n)
 		for i := range futures {
 			var err error
-			if futures[i], err = p.Submit(context.Background(), task); err != nil {
+			futures[i], err = p.Submit(context.Background(), task)
+			if err != nil {
 				t.Fatal(err)
 			}
 		}

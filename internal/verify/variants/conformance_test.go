@@ -23,7 +23,8 @@ func TestMain(m *testing.M) {
 	// The command line is parsed later, so it can override these. A failure prints
 	// the seed that repeats it, so rapid need not write a file into the tree.
 	for name, value := range map[string]string{"rapid.seed": "1", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
+		err := flag.Set(name, value)
+		if err != nil {
 			panic(err)
 		}
 	}

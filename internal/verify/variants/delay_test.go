@@ -73,7 +73,8 @@ func TestTimersFireLikeASortedList(t *testing.T) {
 				"reschedule": func(t *rapid.T) {
 					delay := drawDelay(t, 200*year)
 					id, pending := disarm(t)
-					if require.Equal(t, pending, timers[id].Reschedule(delay)); pending {
+					require.Equal(t, pending, timers[id].Reschedule(delay))
+					if pending {
 						arm(id, delay)
 					}
 				},

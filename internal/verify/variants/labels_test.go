@@ -20,7 +20,8 @@ var profileLabels = regexp.MustCompile(`# labels: (.*)`)
 // ownLabels returns the calling goroutine's labels, as a profile prints them.
 func ownLabels() string {
 	var profile strings.Builder
-	if err := pprof.Lookup("goroutine").WriteTo(&profile, 1); err != nil {
+	err := pprof.Lookup("goroutine").WriteTo(&profile, 1)
+	if err != nil {
 		return err.Error()
 	}
 	for record := range strings.SplitSeq(profile.String(), "\n\n") {

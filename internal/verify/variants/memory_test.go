@@ -44,7 +44,8 @@ func TestAQueueShrinksAlthoughItsWorkerStaysBusy(t *testing.T) {
 				t.Cleanup(func() { close(over); assert.NoError(t, p.Close()) })
 				before, task := liveBytes(), new(harness.Task)
 				for range n {
-					if err := p.Execute(task); err != nil {
+					err := p.Execute(task)
+					if err != nil {
 						t.Fatal(err)
 					}
 				}

@@ -19,15 +19,15 @@ import (
 	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
-// lapse is a full pool whose one queued task has a context that nobody has yet had to watch.
-type lapse struct {
+// unwatched is a full pool whose one queued task has a context that nobody has yet had to watch.
+type unwatched struct {
 	harness.Pool
 	future harness.Future
 	task   weak.Pointer[harness.Task]
 	cancel func()
 }
 
-func eachLapse(t *testing.T, check func(*testing.T, lapse)) {
+func eachUnwatched(t *testing.T, check func(*testing.T, unwatched)) {
 	t.Helper()
 	eachVariant(t, append(eachQueue, Elastic, Eager), func(t *testing.T, p harness.Pool, release func()) {
 		defer release()
@@ -37,71 +37,71 @@ func eachLapse(t *testing.T, check func(*testing.T, lapse)) {
 		task := new(harness.Task)
 		future, err := p.Submit(ctx, task)
 		require.NoError(t, err)
-		check(t, lapse{p, future, weak.Make(task), func() { cancel(); synctest.Wait() }})
+		check(t, unwatched{p, future, weak.Make(task), func() { cancel(); synctest.Wait() }})
 	})
 }
 
 func TestWhoeverLooksFindsATaskEndedWithItsContext(t *testing.T) {
-	for name, look := range map[string]func(*testing.T, lapse){
-		"Stats":       func(t *testing.T, l lapse) { assert.Zero(t, l.Stats().Queued) },
-		"TryExecute":  func(t *testing.T, l lapse) { assert.NoError(t, l.TryExecute(new(harness.Task))) },
-		"Remove":      func(t *testing.T, l lapse) { assert.Empty(t, l.Remove(func(*harness.Task) bool { return true })) },
-		"ShutdownNow": func(t *testing.T, l lapse) { assert.Empty(t, l.ShutdownNow()) },
-		"Done":        func(t *testing.T, l lapse) { assert.True(t, rt.Closed(l.future.Done())) },
-		"Stop":        func(t *testing.T, l lapse) { assert.False(t, l.future.Stop()) },
-		"Cancel":      func(t *testing.T, l lapse) { assert.False(t, l.future.Cancel()) },
-		"Get": func(t *testing.T, l lapse) {
+	for name, look := range map[string]func(*testing.T, unwatched){
+		"Stats":       func(t *testing.T, u unwatched) { assert.Zero(t, u.Stats().Queued) },
+		"TryExecute":  func(t *testing.T, u unwatched) { assert.NoError(t, u.TryExecute(new(harness.Task))) },
+		"Remove":      func(t *testing.T, u unwatched) { assert.Empty(t, u.Remove(func(*harness.Task) bool { return true })) },
+		"ShutdownNow": func(t *testing.T, u unwatched) { assert.Empty(t, u.ShutdownNow()) },
+		"Done":        func(t *testing.T, u unwatched) { assert.True(t, rt.Closed(u.future.Done())) },
+		"Stop":        func(t *testing.T, u unwatched) { assert.False(t, u.future.Stop()) },
+		"Cancel":      func(t *testing.T, u unwatched) { assert.False(t, u.future.Cancel()) },
+		"Get": func(t *testing.T, u unwatched) {
 			ctx, cancel := context.WithTimeout(t.Context(), 0)
 			defer cancel()
-			_, err := l.future.Get(ctx)
+			_, err := u.future.Get(ctx)
 			assert.ErrorIs(t, err, executor.ErrCanceled)
 		},
-		"Drain": func(t *testing.T, l lapse) {
+		"Drain": func(t *testing.T, u unwatched) {
 			ctx, cancel := context.WithTimeout(t.Context(), 0)
 			defer cancel()
-			unrun, _ := l.Drain(ctx)
+			unrun, _ := u.Drain(ctx)
 			assert.Empty(t, unrun)
 		},
-		"a wait for room that is over": func(t *testing.T, l lapse) {
+		"a wait for room that is over": func(t *testing.T, u unwatched) {
 			ctx, cancel := context.WithCancel(t.Context())
 			cancel()
-			_, err := l.ExecuteAll(ctx, []*harness.Task{{}})
+			_, err := u.ExecuteAll(ctx, []*harness.Task{{}})
 			assert.NoError(t, err)
 		},
-		"Reconfigure": func(t *testing.T, l lapse) {
-			require.NoError(t, l.Reconfigure(func(config *harness.Config) { config.Core, config.Max = 2, 2 }))
-			assert.Equal(t, 1, l.Stats().Largest)
+		"Reconfigure": func(t *testing.T, u unwatched) {
+			require.NoError(t, u.Reconfigure(func(config *harness.Config) { config.Core, config.Max = 2, 2 }))
+			assert.Equal(t, 1, u.Stats().Largest)
 		},
-		"nobody": func(t *testing.T, l lapse) {
+		"nobody": func(t *testing.T, u unwatched) {
 			time.Sleep(100 * time.Millisecond)
 			synctest.Wait()
 			runtime.GC()
-			assert.Nil(t, l.task.Value())
+			assert.Nil(t, u.task.Value())
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachLapse(t, func(t *testing.T, l lapse) {
-				l.cancel()
-				look(t, l)
+			eachUnwatched(t, func(t *testing.T, u unwatched) {
+				u.cancel()
+				look(t, u)
 			})
 		})
 	}
 }
 
 func TestASleeperWakesWhenAQueuedTasksContextEnds(t *testing.T) {
-	for name, sleep := range map[string]func(*testing.T, lapse){
-		"Get":                      func(_ *testing.T, l lapse) { _, _ = l.future.Get(context.Background()) },
-		"Get with another context": func(t *testing.T, l lapse) { _, _ = l.future.Get(t.Context()) },
-		"Done":                     func(_ *testing.T, l lapse) { <-l.future.Done() },
-		"a blocked submitter":      func(t *testing.T, l lapse) { _, _ = l.ExecuteAll(t.Context(), []*harness.Task{{}}) },
+	for name, sleep := range map[string]func(*testing.T, unwatched){
+		"Get":                      func(_ *testing.T, u unwatched) { _, _ = u.future.Get(context.Background()) },
+		"Get with another context": func(t *testing.T, u unwatched) { _, _ = u.future.Get(t.Context()) },
+		"Done":                     func(_ *testing.T, u unwatched) { <-u.future.Done() },
+		"a blocked submitter":      func(t *testing.T, u unwatched) { _, _ = u.ExecuteAll(t.Context(), []*harness.Task{{}}) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			eachLapse(t, func(t *testing.T, l lapse) {
+			eachUnwatched(t, func(t *testing.T, u unwatched) {
 				awake := make(chan struct{})
-				go func() { sleep(t, l); close(awake) }()
+				go func() { sleep(t, u); close(awake) }()
 				synctest.Wait()
 				require.False(t, rt.Closed(awake))
-				l.cancel()
+				u.cancel()
 				assert.True(t, rt.Closed(awake))
 			})
 		})
@@ -169,7 +169,7 @@ func TestATaskThatStartsSoonCostsItsContextNothing(t *testing.T) {
 	})
 }
 
-func TestNoSurveyIsLong(t *testing.T) {
+func TestFewTasksWaitForTheirContextsToBeWatched(t *testing.T) {
 	eachVariant(t, eachQueue, func(t *testing.T, p harness.Pool, release func()) {
 		defer release()
 		contexts := make([]watchedContext, 5000)
@@ -244,13 +244,13 @@ func TestALongTaskKeepsNoFinishedOne(t *testing.T) {
 }
 
 func TestABlockedSubmitterWhoseContextHasEndedIsNotAdmitted(t *testing.T) {
-	eachLapse(t, func(t *testing.T, l lapse) {
+	eachUnwatched(t, func(t *testing.T, u unwatched) {
 		ctx, cancel := context.WithCancel(t.Context())
 		refusal := make(chan error)
-		go func() { _, err := l.ExecuteAll(ctx, []*harness.Task{{}}); refusal <- err }()
+		go func() { _, err := u.ExecuteAll(ctx, []*harness.Task{{}}); refusal <- err }()
 		synctest.Wait()
 		cancel()
-		l.future.Cancel()
+		u.future.Cancel()
 		assert.ErrorIs(t, <-refusal, context.Canceled)
 	})
 }
@@ -265,7 +265,7 @@ func (c *countingContext) Err() error {
 	return c.Context.Err()
 }
 
-func TestOneSurveyServesASleeper(t *testing.T) {
+func TestASleeperCostsEachTaskFewLooksAtItsContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const n = 500
 		p, stop := slowToSpawn(t, n)
@@ -350,7 +350,7 @@ func TestAGroupCallsNoMethodOfATasksError(t *testing.T) {
 	}
 }
 
-func TestAnEarlySurveyDoesNotHastenTheNext(t *testing.T) {
+func TestAnEarlyFlushDoesNotHastenTheNext(t *testing.T) {
 	eachVariant(t, eachQueue, func(t *testing.T, p harness.Pool, release func()) {
 		defer release()
 		submitValued(t.Context(), t, p, new(harness.Task))
