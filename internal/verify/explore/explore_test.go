@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -59,8 +60,15 @@ func overlay(t *testing.T) string {
 }
 
 func TestInterleavings(t *testing.T) {
+	// The inner test times out first, or it would outlive this one.
+	var timeout time.Duration
+	deadline, hasDeadline := t.Deadline()
+	if hasDeadline {
+		timeout = time.Until(deadline) * 3 / 4
+	}
 	cmd := exec.CommandContext(t.Context(), "go", "test", "-overlay", overlay(t), "-tags", "explore", "-vet", "off",
-		"-timeout", "0", "-v", "-run", "Test/"+*scenario, "-bound", *bound, "-deeper", *deeper, "-replay", *replay)
+		"-timeout", timeout.String(), "-v", "-failfast="+flag.Lookup("test.failfast").Value.String(),
+		"-run", "Test/"+*scenario, "-bound", *bound, "-deeper", *deeper, "-replay", *replay)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = "scenarios", t.Output(), t.Output()
 	require.NoError(t, cmd.Run())
 }

@@ -1,79 +1,120 @@
 package main
 
 const (
-	ctl  = "internal/ctl/ctl.go"
-	core = "executor/core/"
-	tree = "templates/queue_tree.go"
-	ring = "templates/queue_ring.go"
+	ctl       = "internal/ctl/ctl.go"
+	sched     = "internal/sched/"
+	cell      = "internal/cell/"
+	ctxwatch  = "internal/ctxwatch/"
+	core      = "executor/core/"
+	ring      = "executor/queue/ring/"
+	ordered   = "executor/queue/ordered/"
+	timers    = "executor/queue/timers/"
+	templates = "templates/"
+)
+
+var (
+	ringTest    = queueTest("TestTheRing")
+	orderedTest = queueTest("TestTheOrderedQueue")
+	timersTest  = queueTest("TestTheTimerQueue")
 )
 
 var mutants = []mutant{
-	{"ctl: the count overflows into the state", ctl, "w.Workers() == MaxWorkers || ", ""},
-	{"ctl: the state can go back", ctl, "legal = from < to", "legal = from != to"},
-	{"ctl: tidying with workers left", ctl, " && w.Workers() == 0\n", "\n"},
+	{"ctl: the count overflows into the state", ctl, "w.Workers() == MaxWorkers || ", "", ctlTests},
+	{"ctl: the state can go back", ctl, "legal = from < to", "legal = from != to", ctlTests},
+	{"ctl: tidying with workers left", ctl, " && w.Workers() == 0\n", "\n", ctlTests},
 
-	{"no look at the queue before parking", core + "worker.go", "x.unlockAndNotify(completed) // which",
-		"if x.running() && !x.timed && x.ring != nil && x.blockedCount == 0 && x.drained == nil && completed == nil && x.workers() <= x.most {\n" +
-			"x.revoke()\nx.mu.Unlock()\n} else {\nx.unlockAndNotify(completed)\n} // which"},
-	{"look first, end the lease second", core + "settle.go", "p.revoke()\n\t\tp.wakeWorker(next)", "p.wakeWorker(next)\n\t\tp.revoke()"},
-	{"credits while nobody searches", core + "settle.go", " && !p.wantsSearcher()", ""},
-	{"credits outlive Shutdown", core + "shutdown.go", "x.revoke()\n\tfirst", "first"},
-	{"credits outlive a smaller capacity", core + "pool.go", "p.freeze()\n\tp.settings", "p.settings"},
-	{"one credit too many", core + "settle.go", "return p.room()", "return p.room() + 1"},
-	{"the last worker expires over a task", core + "settle.go", "p.backlog() >= workers-p.busy-p.spawning", "p.backlog() > workers-p.busy-p.spawning"},
-	{"a submitter blocks without closing the gate", core + "blocked.go", "p.freeze()\n\tfor need", "for need"},
-	{"a surplus worker takes", core + "settle.go", "starved || p.workers() > p.most", "starved"},
-	{"the coldest worker is woken", core + "settle.go", "p.idle.remove(p.idle.last)", "p.idle.remove(p.idle.first)"},
-	{"a departing submitter keeps its wake-up", core + "blocked.go", "} else {\n\t\tx.admitting = false", "} else if woken {\n\t\tx.admitting = false"},
-	{"a submitter gives up on a task that is in", core + "blocked.go", "return s.admitted, ", "return s.admitted && woken, "},
-	{"a failed Spawn is not rolled back", core + "workers.go", "p.retire(w)\n\tif p.unattended()", "p.become(w, retired)\n\tif p.unattended()"},
-	{"a worker being spawned is counted twice", core + "room.go", "usable-p.busy-p.reserved", "usable-p.busy"},
-	{"no replacement after Goexit", core + "workers.go", "started == 0 && p.workers() < p.most", "started < 0"},
-	{"termination does not wait for OnShutdown", core + "lifecycle.go", "p.holds > 0 || ", ""},
-	{"a future completes before its worker is free", core + "run.go", "\tw.ended = false\n", "\tw.ended = false\n\tif x.timers == nil {\nw.Flush()\n}\n"},
-	{"a taken tombstone stays counted", core + "worker.go", "\t\tx.tombstones--\n", ""},
-	{"a task starts although its context has ended", core + "run.go", "!from.detached && job.parent.Err() != nil", "false"},
-	{"a canceled task stays referenced", core + "job.go", "j.forgetTask()\n\tx.counts", "x.counts"},
-	{"a group misses a cancellation", core + "group.go", "job.expireIfDue() //", "//"},
-	{"Map sleeps without a last look", core + "stream.go", "!ready() && !b.parker", "!b.parker"},
-	{"Map frees a slot before reading its result", core + "stream.go", "\t\tresult, err := job.cell.Result()\n", "s.giveBack(next + 1)\nresult, err := job.cell.Result()\n"},
-	{"the mailbox opens after Shutdown", core + "rally.go", " || x.lease() <= 0", ""},
-	{"the mailbox opens beside credits", core + "rally.go", "if x.revoke(); x.ring.Len()", "if x.ring.Len()"},
-	{"a job joins a watch that has fired", core + "watch.go", "all.forget(w) // a job", "// a job"},
-	{"a bundle ends with its first job", core + "watch.go", "len(b.jobs) > 0", "false"},
-	{"a first note does not settle", core + "survey.go", "} else if first {", "} else if first && false {"},
-	{"a survey's rival goes on too soon", core + "survey.go", "jobs := append(make(", "x.surveys.owed.Store(false)\njobs := append(make("},
-	{"a submitter blocks with no survey", core + "survey.go", " || p.blockedCount > 0", ""},
-	{"a searcher forgets a sleeper's survey", core + "survey.go", "\tif p.searching == 0 {", "if p.searching > 0 {\nplan.awaited = false\n} else {"},
-	{"a survey's alarm outlives its pool", core + "survey.go", "State() >= ctl.Tidying", "State() > ctl.Terminated"},
-	{"a survey starts another for each job", core + "survey.go", "plan.sent || ", ""},
-	{"a bundle waits for its job to end", core + "run.go", "job.State().Leave()", ""},
-	{"a submitter is admitted after its context has ended", core + "blocked.go", "!rt.Closed(s.abort)", "true"},
-	{"an idle pool keeps its notes", core + "survey.go", "p.typed.pruneNotes()", ""},
-	{"overdue timers in the intake lose their order", core + "clock.go", "min(c.last, c.horizon)", "c.last"},
-	{"an idle pool keeps a context", core + "worker.go", "x.forgetCarrier()", ""},
+	{"lease: look first, end it second", sched + "settle.go", "s.revokeSubmits()\n\treturn s.queue.Backlog()",
+		"defer s.revokeSubmits()\nreturn s.queue.Backlog()", scenario("submit-going-idle/fixed")},
+	{"lease: granted while nobody searches", sched + "settle.go", "lease.Ready, lease.From = 0, ", "lease.From = ", schedTests},
+	{"lease: outlives Shutdown", sched + "settle.go", "s.running() && s.blocked.count() == 0", "s.blocked.count() == 0", schedTests},
+	{"lease: outlives a smaller capacity", sched + "scheduler.go", "s.revokeAll()", "", schedTests},
+	{"lease: one task too many", sched + "settle.go", "s.queue.Grant(lease)", "lease.Ready += min(lease.Ready, 1)\ns.queue.Grant(lease)", schedTests},
+	{"lease: takes pass a blocked submitter", sched + "settle.go", "s.MayTake() && s.blocked.count() == 0", "s.MayTake()", schedTests},
+	{"lease: covers a timer before the alarm", sched + "settle.go", "0, s.alarm.at", "0, 0", schedTests},
 
-	{"weak compare-and-swap: claim", core + "cursors.go", "return c.tail.CompareAndSwap(uint64(tail), uint64(tail+Cursor(n)*(step-1)))",
-		"if c.Tail() != tail {\nreturn false\n}\nc.tail.Store(uint64(tail + Cursor(n)*(step-1)))\nreturn true"},
-	{"weak compare-and-swap: take", core + "cursors.go", "return c.head.CompareAndSwap(uint64(head), uint64(head+step))",
-		"if c.Head() != head {\nreturn false\n}\nc.head.Store(uint64(head + step))\nreturn true"},
-	{"weak compare-and-swap: phase", "internal/cell/state.go", "if s.phase.CompareAndSwap(word, uint32(to)) {", "if s.phase.Store(uint32(to)); true {"},
-	{"a waiter misses a completion", "internal/cell/state.go", "if s.Phase().Final() {\n\t\tx.closeDone()\n\t}\n\treturn x.done", "return x.done"},
-	{"a new ring reuses the old positions", core + "cursors.go", "c.Tail().position() + step", "c.Head().position()"},
+	{"workers: no look at the queue before sleeping", sched + "idle.go", "s.Unlock() // which looks",
+		"if s.running() {\ns.revokeSubmits()\ns.mu.Unlock()\n} else {\ns.Unlock()\n} //", schedTests},
+	{"workers: the last expires over a task", sched + "idle.go", "Len >= s.count()", "Len > s.count()", schedTests},
+	{"workers: a surplus one takes", sched + "workers.go", " && word.Workers() <= s.limits.Max", "", schedTests},
+	{"workers: the longest idle is woken", sched + "idle.go", "s.idle.last()", "s.idle.first()", schedTests},
+	{"workers: a failed Spawn is not rolled back", sched + "workers.go", "s.retire(w)\n\t\t\tif", "s.setState(w, retired)\nif", schedTests},
+	{"workers: one being spawned is counted twice", sched + "admission.go", "-s.reserved", "", scenario("last-worker-Spawn/cached")},
+	{"workers: no replacement after Goexit", sched + "workers.go", "return started == 0 &&", "return started < 0 &&", conformance},
+	{"workers: one that has lingered sleeps without a look", sched + "idle.go", "s.linger()\n", "s.linger()\ns.mu.Unlock()\nw.parker.Park(nil)\n",
+		scenario("lingering-submit/fixed")},
+	{"workers: a skipped task stays counted", core + "run.go", "s.Skipped()", "", scenario("Stop-start/fixed")},
+	{"alarm: an earlier timer leaves it alone", sched + "clock.go", "t >= s.alarm.at", "s.alarm.at != Never", schedTests},
+	{"termination: does not wait for hooks", sched + "lifecycle.go", "s.holds > 0 || ", "", schedTests},
 
-	{"the tag is stored before the task", ring, "if !j.Tracked() {\n\t\ts.task = task\n\t}\n\ts.tag.Store(at.Tag())", "s.tag.Store(at.Tag())\nif !j.Tracked() {\ns.task = task\n}"},
-	{"a slot is given back before it is read", ring, "\tvar none Task\n", "\tvar none Task\nif !singleConsumer {\ns.tag.Store(0)\n}\n"},
-	{"a copy does not wait for a claimed slot", ring, "for r.slots[i].tag.Load() != at.Tag() {", "for false {"},
-	{"a submitter laps a stalled taker", ring, "singleConsumer || r.slots[i].tag.Load() == 0", "true"},
-	{"eviction laps the single consumer", ring, "\t\tq.ends.Pin()\n", ""},
-	{"priority ties lose their order", tree, "n.tasks[i-1]) < 0", "n.tasks[i-1]) <= 0"},
-	{"a split leaves jobs their old place", tree, "} else if l.job != nil {", "} else if l.job != nil && l.job.State().Place == 0 {"},
-	{"an ancestor keeps a task that has left", tree, "\t\tn.announce(i + 1)\n", ""},
-	{"a newcomer overtakes a cascade", "templates/queue_wheel.go", "if i < q.cascading {", "if false {"},
-	{"a timer ignores the wall clock", "templates/queue_wheel.go", "if !t.Early() {", "if true {"},
-	{"an earlier timer leaves the alarm alone", core + "admit.go", " || due < x.creditFrom", " || due < x.creditFrom && (due == 0 || x.alarmAt == Never)"},
-	{"the intake takes a timer that is before the alarm", core + "intake.go", "max(x.creditFrom, now.add(intakeLead))", "now.add(intakeLead)"},
-	{"a worker fires past the intake", core + "clock.go", "t <= c.horizon && ", ""},
-	{"the intake's credits are spent twice", core + "intake.go", "\t\t\tx.credits--\n", ""},
-	{"Close leaves a series armed", core + "schedule.go", "x.periodic.Store(true)", ""},
+	{"blocked: the last comes first", sched + "blocked.go", "list.pushBack(", "list.pushFront(", schedTests},
+	{"blocked: a ready submitter passes a delayed one", sched + "blocked.go", "second.arrival < first.arrival", "false", schedTests},
+	{"blocked: one that leaves keeps its wake-up", sched + "blocked.go", "s.blocked.calling = false", "s.blocked.calling = !woken", scenario("blocked-context/fixed")},
+	{"blocked: one gives up on a task that is in", sched + "blocked.go", "return Admitted", "if !woken {\ns.Lock()\nreturn Aborted\n}\nreturn Admitted",
+		scenario("blocked-context/fixed")},
+	{"blocked: admitted after its context has ended", sched + "blocked.go", "rt.Closed(sub.abort)", "false", poolTest("TestABlockedSubmitterWhose")},
+
+	{"ring: a weak compare-and-swap to claim", ring + "ends.go", "e.tail.CompareAndSwap(uint64(tail), ",
+		"e.Tail() == tail && func(next uint64) bool { e.tail.Store(next); return true }(", scenario("last-slot/fixed")},
+	{"ring: a weak compare-and-swap to take", ring + "ends.go", "e.head.CompareAndSwap(uint64(head), ",
+		"e.Head() == head && func(next uint64) bool { e.head.Store(next); return true }(", scenario("two-takers/fixed")},
+	{"ring: the tag is stored before the task", ring + "segment.go", "slot.task = task", "defer func() { slot.task = task }()", scenario("segment-end/fixed")},
+	{"ring: a slot is left before it is read", templates + "queue_ring.go", "segment.Empty(", "segment.Leave(head)\nsegment.Empty(",
+		scenario("segment-reused-stalled-taker/fixed")},
+	{"ring: a stalled taker's segment is used again", ring + "ring.go", " || !s.isLeft()", "", scenario("segment-reused-stalled-taker/fixed")},
+	{"ring: Unlink leaves a hole at the head", ring + "remove.go", "at.Index() == head.Index() && q.Advance(head)", "false", scenario("Unlink-at-head-take/fixed")},
+	{"ring: a segment used again keeps its positions", ring + "remove.go", "s.base == 0 || job.Index-s.base.lowPosition() >= span", "s.base == 0", ringTest},
+	{"ring: a merge slips past a Walk", ring + "remove.go", " && s.next != q.walkNext", "", ringTest},
+	{"ring: a Walk resumes in a segment that has left", ring + "ring.go", "q.walkNext == s", "false", ringTest},
+
+	{"ordered: ties lose their order", templates + "queue_ordered.go", "sorted[i-1]) < 0", "sorted[i-1]) <= 0", conformance},
+	{"ordered: a split leaves jobs their old place", ordered + "node.go", "l.job.Tracked()", "l.job.Tracked() && l.job.Node == nil", orderedTest},
+	{"ordered: an ancestor keeps a task that has left", ordered + "node.go", "n.updateAncestors(i + 1)", "", poolTest("TestADeepPriorityQueue")},
+	{"ordered: a merge slips past a Walk", ordered + "node.go", " || right == q.walkNext", "", orderedTest},
+
+	{"timers: a newcomer overtakes a cascade", timers + "wheel.go", "max(w.bucketOf(due), w.cascading)", "w.bucketOf(due)", scenario("cascade-newcomer/scheduled")},
+	{"timers: a cascade slips past a Walk", timers + "wheel.go", "i := len(w.buckets) - 1; i >= 0; i--", "i := range w.buckets", scenario("Remove-pause-cascade/scheduled")},
+	{"timers: the wall clock is ignored", timers + "queue.go", "due <= now && ", "", scenario("wall-clock-steps-back/scheduled")},
+	{"timers: overdue ones in the intake lose their order", timers + "queue.go", "min(q.clock.Last(), q.horizon)", "q.clock.Last()", poolTest("TestOverdueTimers")},
+	{"timers: a worker fires past the intake", timers + "queue.go", "t <= q.horizon && ", "", scenario("intake-order/scheduled")},
+	{"timers: the intake takes more than its lease", timers + "intake.go", "min(lease.Delayed, sizes.Intake)", "sizes.Intake", scenario("intake-cap/scheduled")},
+	{"timers: Close leaves a series armed", timers + "queue.go", "q.series > 0", "false", scenario("series-Shutdown/scheduled")},
+
+	{"contexts: a task starts although its own has ended", core + "run.go", "!kind.Detached() && job.Parent.Err() != nil", "false", scenario("context-start/fixed")},
+	{"contexts: a first note does not settle", ctxwatch + "notes.go", "return first", "return false", poolTest("TestWhoeverLooks")},
+	{"contexts: a flush's rival goes on too soon", ctxwatch + "notes.go", "jobs := slices.Clone(", "w.pending.Store(false)\njobs := slices.Clone(",
+		scenario("expiry-Stats-submit/fixed")},
+	{"contexts: a submitter blocks with no flush", sched + "contexts.go", " || s.blocked.count() > 0", "", scenario("expiry-wakes-submitter/fixed")},
+	{"contexts: a searcher forgets a sleeper's flush", sched + "contexts.go", "due := ", "c.awaited = c.awaited && settled\ndue := ", scenario("expiry-closes-Done/fixed")},
+	{"contexts: the alarm outlives its pool", sched + "contexts.go", ">= ctl.Tidying", "> ctl.Terminated", scenario("watch-Shutdown/fixed")},
+	{"contexts: a flush starts another for each job", sched + "contexts.go", "c.flushing || ", "", poolTest("TestASleeperCosts")},
+	{"contexts: an idle pool keeps its notes", sched + "contexts.go", "c.watcher.Prune()", "", poolTest("TestATaskThatStartsSoon")},
+	{"contexts: a watch ends with its first job", ctxwatch + "watches.go", " && w.first == w.last", "", scenario("watch-joins/fixed")},
+	{"contexts: an idle pool keeps a submitter's", core + "run.go", "\t\tx.forgetValues(job)\n\tcase", "\tcase", poolTest("TestAnIdlePoolKeepsNo")},
+	{"contexts: a return cancels the subtasks", cell + "finish.go", "x.subtasks.Load().Close()", "j.subtaskScope().Cancel(taskctx.ErrReturned)", scenario("subtask-return/fixed")},
+	{"contexts: Cancel misses the subtasks", cell + "context.go", "default:\n\t\tj.subtaskScope().Cancel(cause)", "default:", scenario("subtask-Cancel/fixed")},
+
+	{"futures: complete before the worker is free", core + "run.go", "job.EndContext()", "job.EndContext()\njob.End(cell.Running, w.outcome)", scenario("submit-after-Get/fixed")},
+	{"futures: a weak compare-and-swap of the phase", cell + "job.go", "j.word.CompareAndSwap(word, word&^",
+		"func(next uint32) bool { j.word.Store(next); return true }(word&^", scenario("Cancel-start-completion/fixed")},
+	{"futures: Done misses a completion", cell + "wait.go", "if j.Phase().Final() {\n\t\tx.closeDone()", "if false {\nx.closeDone()", scenario("Done-completion/fixed")},
+	{"futures: Get sleeps without a last look", cell + "wait.go", "sleeps := !j.Phase().Final() && ", "sleeps := ", scenario("two-Gets/fixed")},
+	{"futures: OnDone misses a completion", cell + "future.go", "j.Phase().Final() { // Notify may", "false { //", scenario("OnDone-completion/fixed")},
+	{"futures: Close does not wait for OnDone", cell + "future.go", "pool.DelayTermination()", "func() {}", scenario("OnDone-Close/fixed")},
+	{"futures: a canceled task stays referenced", core + "futures.go", "job.Node, x.scratch = nil, queue.Entry[T]{}", "job.Node = nil", poolTest("TestNoReferenceTo")},
+
+	{"Do: passes a queued task", sched + "admission.go", "b.Ready > 0 || ", "", schedTests},
+	{"Do: runs after Shutdown", sched + "admission.go", "!s.running() || !s.MayTake()", "!s.MayTake()", schedTests},
+	{"Do: returns while its handler runs", core + "submit.go", "job.Wait(nil)", "", scenario("Do-context-start/fixed")},
+	{"Join: runs a task that a worker has taken", core + "inplace.go", "!job.Pin() || !x.queue.Unlink(job, &x.scratch)",
+		"!job.Pin() || !x.queue.Unlink(job, &x.scratch) && job == nil", scenario("Join-take/fixed")},
+	{"Pause: workers go on taking", sched + "workers.go", "!s.paused() && word", "word", schedTests},
+	{"Pause: Join runs its task", core + "inplace.go", "resumed != nil; ", "false; ", scenario("Resume-Join/fixed")},
+	{"Fork: Go does not wake Wait", core + "group.go", "g.whole.Wake()", "", scenario("Fork-Wait-asleep-Go/fixed")},
+	{"Group: a late Go misses a cancellation", core + "group.go", "job.ExpireIfDue()", "", scenario("Group-canceled-late-Go/fixed")},
+	{"SetLimit: one task too many", core + "grouplimit.go", "submitted < limit.most", "submitted <= limit.most", scenario("SetLimit-Go/fixed")},
+
+	{"streams: a wait without a last look", core + "progress.go", "p.count.Load() < n && !", "!", scenario("Map/fixed")},
+	{"streams: a slot is freed before it is read", core + "stream.go", "c := layout.Cell[V](job)", "s.consumed.set(next + 1)\nc := layout.Cell[V](job)", scenario("Map/fixed")},
+	{"streams: leaving does not wait for handlers", core + "stream.go", "s.whole.Wait(nil)", "", scenario("MapUnordered-break/fixed")},
+	{"streams: Pipe goes on after an error", core + "stream.go", "err != nil && s.style == untilFailure", "false", scenario("Pipe-task-fails/fixed")},
 }
