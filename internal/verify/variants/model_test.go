@@ -20,9 +20,20 @@ var errPending = errors.New("pending")
 // step is a task that ends when the test says so, and what its future should hold.
 type step struct {
 	*harness.Task
-	gate   chan error
-	future harness.Future
-	want   error
+	gate    chan error
+	future  harness.Future
+	want    error
+	outcome error // of a call that waits for the task on a goroutine of its own
+	called  bool  // there is such a call
+}
+
+// call starts a call that waits for the task. Refusal is the model's answer to it.
+func (s *step) call(refusal error, wait func() error) {
+	if refusal != nil {
+		s.want = refusal
+	}
+	s.called, s.outcome = true, errPending
+	go func() { s.outcome = wait() }()
 }
 
 // model is a pool with no concurrency: what the manual says, written as plainly as possible.
@@ -31,7 +42,9 @@ type model struct {
 	harness.Config
 	executor.Stats
 	running, queue []*step
+	guests         []*step     // running outside the workers' places
 	idleSince      []time.Time // oldest first
+	paused         bool
 }
 
 func (m *model) workers() int { return len(m.running) + len(m.idleSince) }
@@ -44,25 +57,58 @@ func (m *model) enqueue(s *step) {
 	}
 }
 
+func without(steps []*step, s *step) []*step {
+	return slices.DeleteFunc(steps, func(other *step) bool { return other == s })
+}
+
 func (m *model) drop(s *step, counter *uint64, why error) {
-	m.queue = slices.DeleteFunc(m.queue, func(other *step) bool { return other == s })
+	m.queue = without(m.queue, s)
 	*counter++
 	s.want = why
 }
 
+// vacancies counts the workers that hold no task. An eager pool also counts those that it has yet to start.
+func (m *model) vacancies() int {
+	if m.eager() {
+		return max(m.Max-len(m.running), 0)
+	}
+	return len(m.idleSince)
+}
+
+func (m *model) hasRoom() bool { return len(m.queue) < m.Queue+m.vacancies() }
+
+// startsWorker reports whether the next submit does.
+func (m *model) startsWorker() bool {
+	return m.workers() < max(m.Core, 1) || !m.eager() && !m.hasRoom() && m.workers() < m.Max
+}
+
+func (m *model) isFull() bool {
+	return m.State == executor.Running && !m.startsWorker() && !m.hasRoom()
+}
+
+func (m *model) addIdleWorker() { m.idleSince = append(m.idleSince, time.Now()) }
+
+// do differs from submit in one way: it prefers an idle worker's place to a new core worker.
+func (m *model) do(s *step) error {
+	if m.State != executor.Running || m.paused || len(m.idleSince) == 0 {
+		return m.submit(s)
+	}
+	m.enqueue(s)
+	m.Accepted++
+	return nil
+}
+
 func (m *model) submit(s *step) error {
-	mayGrow := m.workers() < m.Max
 	switch {
 	case m.State != executor.Running:
 		m.Rejected++
 		return executor.ErrShutdown
-	case m.workers() < max(m.Core, 1), mayGrow && len(m.idleSince) == 0 && (m.eager() || len(m.queue) >= m.Queue):
-		if m.Ordered || m.Kind == harness.Scheduled {
-			m.enqueue(s)
-			s, m.queue = m.queue[0], m.queue[1:]
-		}
+	case m.startsWorker() && (m.paused || m.Ordered || m.Kind == harness.Scheduled):
+		m.addIdleWorker()
+		m.enqueue(s)
+	case m.startsWorker():
 		m.running = append(m.running, s)
-	case len(m.idleSince) > 0 || len(m.queue) < m.Queue:
+	case m.hasRoom():
 		m.enqueue(s)
 	case m.WhenFull == executor.Abort:
 		m.Rejected++
@@ -82,9 +128,12 @@ func (m *model) submit(s *step) error {
 }
 
 func (m *model) finish(s *step, err error) {
-	m.running = slices.DeleteFunc(m.running, func(other *step) bool { return other == s })
-	m.idleSince = append(m.idleSince, time.Now())
-	if m.Completed++; err != nil {
+	if slices.Contains(m.running, s) {
+		m.addIdleWorker()
+	}
+	m.running, m.guests = without(m.running, s), without(m.guests, s)
+	m.Completed++
+	if err != nil {
 		m.Failed++
 	}
 	if errors.Is(s.want, errPending) {
@@ -101,17 +150,14 @@ func (m *model) floor() int {
 
 func (m *model) reconfigure(config harness.Config) {
 	couldExpire := m.floor() < m.Max
-	if m.Config = config; !couldExpire {
+	m.Config = config
+	if !couldExpire {
 		for i := range m.idleSince {
 			m.idleSince[i] = time.Now()
 		}
 	}
-	limit := m.Core
-	if m.eager() {
-		limit = m.Max
-	}
-	for m.workers() < limit && len(m.idleSince) < len(m.queue) {
-		m.idleSince = append(m.idleSince, time.Now())
+	for m.workers() < m.Core && len(m.queue) > m.vacancies() {
+		m.addIdleWorker()
 	}
 }
 
@@ -119,17 +165,20 @@ func (m *model) settle() {
 	for len(m.idleSince) > 0 && m.workers() > m.Max {
 		m.idleSince = m.idleSince[1:]
 	}
-	for len(m.idleSince) > 0 && len(m.queue) > 0 {
+	for m.eager() && !m.paused && m.workers() < m.Max && len(m.idleSince) < len(m.queue) {
+		m.addIdleWorker()
+	}
+	for !m.paused && len(m.idleSince) > 0 && len(m.queue) > 0 {
 		m.running, m.queue, m.idleSince = append(m.running, m.queue[0]), m.queue[1:], m.idleSince[:len(m.idleSince)-1]
 	}
 	m.Largest = max(m.Largest, m.workers())
-	for len(m.idleSince) > 0 && (m.State != executor.Running || m.workers() > m.floor() && time.Since(m.idleSince[0]) >= m.KeepAlive) {
+	for len(m.idleSince) > len(m.queue) && (m.State != executor.Running || m.workers() > m.floor() && time.Since(m.idleSince[0]) >= m.KeepAlive) {
 		m.idleSince = m.idleSince[1:]
 	}
-	if m.State != executor.Running && m.workers() == 0 {
+	if m.State != executor.Running && m.workers()+len(m.guests) == 0 {
 		m.State = executor.Terminated
 	}
-	m.Workers, m.Active, m.Queued = m.workers(), len(m.running), len(m.queue)
+	m.Workers, m.Active, m.Queued = m.workers(), len(m.running)+len(m.guests), len(m.queue)
 }
 
 func drawConfig(t *rapid.T, kind harness.Kind) harness.Config {
@@ -188,10 +237,15 @@ func compare(t *rapid.T, v harness.Variant) {
 	expired, cancel := context.WithCancel(context.Background())
 	cancel()
 
-	submit := func(t *rapid.T) {
+	newStep := func(t *rapid.T) *step {
 		s := &step{gate: make(chan error), want: errPending}
 		s.Task = &harness.Task{ID: len(steps), Rank: rapid.IntRange(0, 5).Draw(t, "rank"), Do: func(context.Context) (int, error) { return 0, <-s.gate }}
-		if steps = append(steps, s); rapid.Bool().Draw(t, "future") {
+		steps = append(steps, s)
+		return s
+	}
+	submit := func(t *rapid.T) {
+		s, hasFuture := newStep(t), rapid.Bool().Draw(t, "future")
+		if hasFuture {
 			s.future, err = p.Submit(context.Background(), s.Task)
 		} else {
 			err = p.Execute(s.Task)
@@ -217,8 +271,49 @@ func compare(t *rapid.T, v harness.Variant) {
 				m.settle()
 			}
 		},
+		"do": func(t *rapid.T) {
+			s := newStep(t)
+			s.call(m.do(s), func() error { _, err := p.Do(context.Background(), s.Task); return err })
+		},
+		"join": func(t *rapid.T) {
+			s := pick(t, slices.DeleteFunc(slices.Clone(m.queue), func(s *step) bool { return s.future == nil || s.called || m.paused }))
+			if m.Kind != harness.Single { // there, a Join from outside only waits
+				m.queue, m.guests = without(m.queue, s), append(m.guests, s)
+			}
+			s.call(nil, func() error { _, err := s.future.(harness.TaskFuture).Join(context.Background()); return err })
+		},
+		// Wait is left out, since either it or a worker may run a task that is queued.
+		"fork": func(t *rapid.T) {
+			if m.isFull() && (m.paused || m.Kind == harness.Single) {
+				t.Skip("Go would wait")
+			}
+			s, g := newStep(t), p.Fork(context.Background())
+			if !m.isFull() {
+				require.ErrorIs(t, g.Go(s.Task), m.submit(s))
+				return
+			}
+			m.Accepted++
+			m.guests = append(m.guests, s)
+			s.call(nil, func() error { _ = g.Go(s.Task); return g.Wait() })
+		},
+		// A stream has one task here, since its feeder would race the workers with any more.
+		"stream": func(t *rapid.T) {
+			if m.isFull() {
+				t.Skip("the stream would wait")
+			}
+			s, style := newStep(t), rapid.IntRange(0, streamStyles-1).Draw(t, "style")
+			s.call(m.submit(s), func() error { return runStream(p, style, []*harness.Task{s.Task}) })
+		},
+		"pause or resume": func(*rapid.T) {
+			if m.paused {
+				p.Resume()
+			} else {
+				p.Pause()
+			}
+			m.paused = !m.paused && m.State == executor.Running
+		},
 		"finish": func(t *rapid.T) {
-			s, err := pick(t, m.running), rapid.SampledFrom([]error{nil, errors.ErrUnsupported}).Draw(t, "error")
+			s, err := pick(t, slices.Concat(m.running, m.guests)), rapid.SampledFrom([]error{nil, errors.ErrUnsupported}).Draw(t, "error")
 			s.gate <- err
 			m.finish(s, err)
 		},
@@ -258,20 +353,27 @@ func compare(t *rapid.T, v harness.Variant) {
 			switch rapid.IntRange(0, 9).Draw(t, "how") { // seldom, or most runs would be over at once
 			case 8:
 				p.Shutdown()
-				m.State = max(m.State, executor.Shutdown)
+				m.State, m.paused = max(m.State, executor.Shutdown), false
 			case 9:
 				handBack(t, p.ShutdownNow(), func(*harness.Task) bool { return true }, executor.ErrShutdown)
-				m.State = max(m.State, executor.Stop)
+				m.State, m.paused = max(m.State, executor.Stop), false
 			}
 		},
 		"": func(t *rapid.T) {
 			synctest.Wait()
 			m.settle()
 			require.Equal(t, m.Stats, p.Stats())
-			for _, s := range m.running {
+			for _, s := range slices.Concat(m.running, m.guests) {
 				require.Equal(t, 1, s.Runs(), "task %d should be running", s.ID)
 			}
 			for _, s := range steps {
+				want := s.want
+				if slices.Contains(m.guests, s) { // its caller is running it, even if its future has been canceled
+					want = errPending
+				}
+				if s.called && !errors.Is(s.outcome, want) {
+					t.Fatalf("the call of task %d has %v, not %v", s.ID, s.outcome, want)
+				}
 				if s.future == nil {
 					continue
 				}

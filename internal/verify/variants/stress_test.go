@@ -22,8 +22,9 @@ import (
 var stressTasks = flag.Int("stress", 1_500_000, "how many tasks the stress test submits")
 
 const (
-	roundTasks = 10_000
-	mostEver   = 6 // workers
+	roundTasks     = 10_000
+	mostEver       = 6 // workers
+	mostSubmitters = 4
 )
 
 var errNoSpawn = errors.New("no worker this time")
@@ -34,7 +35,8 @@ func TestStress(t *testing.T) {
 	before, goroutines := liveBytes(), runtime.NumGoroutine()
 	var ran uint64
 	for seed := range *stressTasks / roundTasks {
-		if phase := seed / len(Typed); seed%len(Typed) == 0 {
+		phase := seed / len(Typed)
+		if seed%len(Typed) == 0 {
 			runtime.GOMAXPROCS(procs[phase%len(procs)])
 		}
 		v := Typed[seed%len(Typed)]
@@ -62,11 +64,13 @@ type round struct {
 	name  string
 	pool  harness.Pool
 	waits bool // each task gets a future, and its submitter waits for it
+	helps bool // submitters use Join and Fork, and so may each run a task beside the workers
 
-	tasks   []harness.Task
-	futures []harness.Future
-	fates   []atomic.Int32 // by id: how often it was refused, handed back, or abandoned to OnError
-	running atomic.Int32
+	tasks        []harness.Task
+	futures      []harness.Future
+	fates        []atomic.Int32 // by id: how often it was refused, handed back, or abandoned to OnError
+	inFailedCall []bool         // by id: it was given to a call that waits, which gave an error
+	running      atomic.Int32
 }
 
 func (r *round) config(random *rand.Rand, config *harness.Config) {
@@ -74,20 +78,23 @@ func (r *round) config(random *rand.Rand, config *harness.Config) {
 	config.Core = random.IntN(config.Max) + 1
 	config.Queue = []int{1, 3, 100, 5000}[random.IntN(4)]
 	config.KeepAlive, config.CoreTimeout = time.Duration(1+random.IntN(200))*time.Microsecond, random.IntN(2) == 0
-	if config.WhenFull = executor.Block; random.IntN(8) == 0 {
+	config.WhenFull = executor.Block
+	if random.IntN(8) == 0 {
 		config.WhenFull = executor.Abort
 	}
 }
 
 func (r *round) play(seed uint64) (ran uint64) {
 	random := rand.New(rand.NewPCG(seed, 0))
+	r.helps = random.IntN(3) == 0
 	r.makeTasks(random)
 	config := harness.Config{RunDelayedAfterShutdown: true, OnError: func(_ context.Context, task *harness.Task, err error) {
 		if errors.Is(err, errNoSpawn) {
 			r.fates[task.ID].Add(1)
 		}
 	}}
-	if r.config(random, &config); random.IntN(3) == 0 {
+	r.config(random, &config)
+	if random.IntN(3) == 0 {
 		var calls atomic.Int32
 		config.Spawn = func(run func()) error {
 			if calls.Add(1)%5 == 0 {
@@ -101,8 +108,9 @@ func (r *round) play(seed uint64) (ran uint64) {
 	r.pool, err = r.v.New(config)
 	require.NoError(r.t, err)
 
-	submitters := 4
-	if r.waits = random.IntN(5) == 0; r.waits {
+	submitters := mostSubmitters
+	r.waits = random.IntN(5) == 0
+	if r.waits {
 		submitters = 1 + random.IntN(2)
 	}
 	var wg sync.WaitGroup
@@ -120,6 +128,8 @@ func (r *round) makeTasks(random *rand.Rand) {
 	limit := int32(mostEver)
 	if r.v.Kind == harness.Single {
 		limit = 1
+	} else if r.helps {
+		limit += mostSubmitters
 	}
 	body := func(end func()) func(context.Context) (int, error) {
 		return func(context.Context) (int, error) {
@@ -135,6 +145,7 @@ func (r *round) makeTasks(random *rand.Rand) {
 		body(func() { panic("on purpose") }), body(runtime.Goexit), body(runtime.Gosched), body(runtime.Gosched), body(func() {}),
 	}
 	r.tasks, r.futures, r.fates = make([]harness.Task, roundTasks), make([]harness.Future, roundTasks), make([]atomic.Int32, roundTasks)
+	r.inFailedCall = make([]bool, roundTasks)
 	for id := range r.tasks {
 		task := &r.tasks[id]
 		task.ID, task.Rank, task.Do = id, random.IntN(8), bodies[min(random.IntN(2000), len(bodies)-1)]
@@ -154,6 +165,9 @@ func (r *round) submit(random *rand.Rand, from, to int) {
 	ctx, cancel := fresh()
 	defer func() { cancel() }()
 	for id := from; id < to; id++ {
+		if id+mostInCall < min(to, roundTasks-100) && random.IntN(200) == 0 {
+			id += r.call(random, id)
+		}
 		task := &r.tasks[id]
 		var err error
 		switch {
@@ -184,6 +198,10 @@ func (r *round) submit(random *rand.Rand, from, to int) {
 		case 3:
 			cancel()
 			ctx, cancel = fresh()
+		case 4:
+			r.pool.Pause()
+			runtime.Gosched()
+			r.pool.Resume()
 		}
 		if id == roundTasks-100 && random.IntN(2) == 0 {
 			r.handBack(r.pool.ShutdownNow())
@@ -193,17 +211,77 @@ func (r *round) submit(random *rand.Rand, from, to int) {
 	}
 }
 
+const mostInCall = 6 // tasks
+
+// call gives some tasks, from an id on, to a call that waits for them, and returns how many.
+func (r *round) call(random *rand.Rand, from int) int {
+	tasks := make([]*harness.Task, 1+random.IntN(mostInCall))
+	for i := range tasks {
+		tasks[i] = &r.tasks[from+i]
+	}
+	// A handler that runs in place may call runtime.Goexit, so the call gets a goroutine of its own.
+	succeeded := false
+	var wg sync.WaitGroup
+	wg.Go(func() { succeeded = r.runAll(random, tasks) == nil })
+	wg.Wait()
+	for _, task := range tasks {
+		r.inFailedCall[task.ID] = !succeeded
+		if succeeded && task.Runs() != 1 {
+			r.t.Errorf("%s: a call succeeded, but its task %d ran %d times", r.name, task.ID, task.Runs())
+		}
+	}
+	return len(tasks)
+}
+
+// runAll returns nil only if every task has run.
+func (r *round) runAll(random *rand.Rand, tasks []*harness.Task) (err error) {
+	ctx := context.Background()
+	way := random.IntN(4)
+	switch {
+	case way == 0:
+		return runStream(r.pool, random.IntN(streamStyles), tasks)
+	case way == 1 && r.helps:
+		g := r.pool.Fork(ctx)
+		g.SetLimit(1 + random.IntN(mostInCall))
+		for _, task := range tasks {
+			_ = g.Go(task) // Wait reports a refusal too
+		}
+		return g.Wait()
+	case way == 2 && r.helps:
+		for _, task := range tasks {
+			future, failure := r.pool.Submit(ctx, task)
+			if failure == nil {
+				_, failure = future.Join(ctx)
+			}
+			err = errors.Join(err, failure)
+		}
+	default:
+		for _, task := range tasks {
+			_, failure := r.pool.Do(ctx, task)
+			err = errors.Join(err, failure)
+		}
+	}
+	return err
+}
+
 // account checks that each task ended in exactly one way, and that the counters agree.
 func (r *round) account() (ran uint64) {
+	var cutShort uint64 // a call that failed may never have offered these to the pool
 	for id := range r.tasks {
 		runs, other := r.tasks[id].Runs(), int(r.fates[id].Load())
-		if future := r.futures[id]; future != nil {
+		future := r.futures[id]
+		if future != nil {
 			if future.Cancel() {
 				r.t.Fatalf("%s: the future of task %d was pending after Close", r.name, id)
 			}
-			if _, err := future.Get(context.Background()); runs+other == 0 && err != nil {
+			_, err := future.Get(context.Background())
+			if runs+other == 0 && err != nil {
 				other++
 			}
+		}
+		if runs+other == 0 && r.inFailedCall[id] {
+			other++
+			cutShort++
 		}
 		if runs+other != 1 {
 			r.t.Fatalf("%s: task %d ran %d times and ended otherwise %d times", r.name, id, runs, other)
@@ -211,6 +289,7 @@ func (r *round) account() (ran uint64) {
 		ran += uint64(runs)
 	}
 	s := r.pool.Stats()
-	require.True(r.t, s.Completed == ran && s.Accepted+s.Rejected == roundTasks, "%s: %d ran, but: %v", r.name, ran, s)
+	offered := s.Accepted + s.Rejected
+	require.True(r.t, s.Completed == ran && offered <= roundTasks && offered+cutShort >= roundTasks, "%s: %d ran, but: %v", r.name, ran, s)
 	return ran
 }
