@@ -49,8 +49,10 @@ func overlay(t *testing.T) string {
 		}
 	}
 	replace[filepath.Join(root, "internal/sizes/sizes.go")] = filepath.Join(root, "internal/verify/explore/testdata/sizes.go")
-	// The ready-made pools are left out, as they are not built on the shims.
-	replace[filepath.Join(root, "internal/verify/variants/ready_made.go")] = ""
+	// The ready-made pools are not built on the shims. The pools of large tasks would only slow the build.
+	for _, unused := range []string{"ready_made.go", "large.go", "large_ring_gen.go", "large_by_rank_gen.go", "large_scheduled_gen.go"} {
+		replace[filepath.Join(root, "internal/verify/variants", unused)] = ""
+	}
 
 	index := filepath.Join(t.TempDir(), "overlay.json")
 	text, err := json.Marshal(struct{ Replace map[string]string }{replace})

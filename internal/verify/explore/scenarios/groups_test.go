@@ -64,6 +64,29 @@ var groupScenarios = []scenario{
 		sched.Race(w.add(g, b), func() { g.SetLimit(2) })
 		ran(a, b)
 	}},
+	// The pool has no room when the limit frees, so the task that was held back is left to Wait.
+	{"SetLimit-Fork-full-pool", fixed, func(w *world) {
+		w.pool(1, 1, 1)
+		w.limit = 2
+		g, a, b, over := w.Fork(background), w.blocker(), w.quick(), false
+		g.SetLimit(1)
+		now(w.add(g, a))
+		now(w.add(g, b))
+		w.start(w.blocker())
+		sched.Race(func() { g.SetLimit(2); a.gate.open() }, func() { over = g.Wait() == nil })
+		expect(over, "a task that the limit held back was never let in")
+		ran(a, b)
+	}},
+	{"SetLimit-Fork-canceled", fixed, func(w *world) {
+		w.pool(1, 1, 1)
+		ctx, cancel := context.WithCancelCause(background)
+		g, a, b := w.Fork(ctx), w.blocker(), w.quick()
+		g.SetLimit(1)
+		now(w.add(g, a))
+		var err error
+		sched.Race(func() { _ = g.Go(b.Task); err = g.Wait() }, func() { cancel(nil); a.gate.open() })
+		expect(errors.Is(err, executor.ErrCanceled) && b.Runs() == 0, "Wait gave %v, and the task ran %d times", err, b.Runs())
+	}},
 	{"SetLimit-Fork", fixed, func(w *world) {
 		w.pool(1, 1, 1) // Wait may run a task beside the worker, so only the group's limit keeps to one
 		g, a, b, over := w.Fork(background), w.blocker(), w.quick(), false

@@ -41,6 +41,14 @@ var queueScenarios = []scenario{
 		now(w.execute(w.blocker(), w.quick(), w.quick(), w.quick(), w.doing(passed.open), w.blocker(), w.quick(), w.quick()))
 		sched.Race(a.gate.open, func() { b.gate.open(); passed.wait(); w.execute(w.quick())() })
 	}},
+	// A worker has taken the task but not started it, and the other moves the head to the next segment.
+	{"Unlink-after-segment-left", fixed, func(w *world) {
+		w.pool(2, 2, executor.Unbounded)
+		a, b, first := w.start(w.blocker()), w.start(w.blocker()), w.quick()
+		var passed gate
+		w.start(first, w.quick(), w.quick(), w.quick(), w.doing(passed.open))
+		sched.Race(a.gate.open, func() { b.gate.open(); passed.wait(); w.stop(first)() })
+	}},
 	{"Unlink-at-head-take", rings, func(w *world) {
 		w.pool(1, 1, 2)
 		a, b, d := w.start(w.blocker()), w.start(w.quick()), w.start(w.quick())
