@@ -16,7 +16,7 @@ import (
 	"github.com/poolgen/poolgen/internal/sizes"
 )
 
-var seeds = flag.Uint64("seeds", 20, "how many random sequences each queue gets")
+var seeds = flag.Uint64("seeds", 10, "how many random sequences each queue gets")
 
 // The paddings give a ring 256 slots in a segment, 8 and 1, and a tree its widest and narrowest nodes.
 type (

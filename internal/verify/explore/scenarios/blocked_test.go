@@ -15,6 +15,7 @@ import (
 var blockedScenarios = []scenario{
 	{"blocked-take", all, func(w *world) {
 		w.pool(1, 1, 1, when(executor.Block))
+		w.enterRing()
 		a, b := w.fill(), w.blocker()
 		sched.Race(w.execute(b), a.gate.open)
 		expect(accepted(b) == 1, "a submitter waits beside free room")

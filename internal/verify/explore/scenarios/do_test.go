@@ -67,6 +67,7 @@ var doScenarios = []scenario{
 	}},
 	{"Do-context-start", queues, func(w *world) {
 		w.pool(1, 1, 1)
+		w.enterRing()
 		a, b := w.start(w.blocker()), w.quick()
 		ctx, cancel := context.WithCancelCause(background)
 		aside(w.do(ctx, b))

@@ -26,6 +26,7 @@ var futureScenarios = []scenario{
 	}},
 	{"Cancel-start-completion", queues, func(w *world) {
 		w.pool(1, 1, 1)
+		w.enterRing()
 		a, b := w.start(w.blocker()), w.start(w.quick())
 		var canceled bool
 		var seen error
@@ -34,6 +35,7 @@ var futureScenarios = []scenario{
 	}},
 	{"Stop-start", queues, func(w *world) {
 		w.pool(1, 1, 3)
+		w.enterRing()
 		a, b, d := w.start(w.blocker()), w.start(w.quick()), w.start(w.quick())
 		var stopped bool
 		sched.Race(a.gate.open, func() { d.future.Stop(); stopped = b.future.Stop() })

@@ -15,6 +15,7 @@ import (
 var nestedScenarios = []scenario{
 	{"Join-take", queues, func(w *world) {
 		w.pool(1, 1, 1)
+		w.enterRing()
 		w.limit = 2
 		a, b, joined := w.start(w.blocker()), w.start(w.quick()), false
 		sched.Race(a.gate.open, func() {

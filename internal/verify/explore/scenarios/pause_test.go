@@ -18,6 +18,7 @@ var pauseScenarios = []scenario{
 	}},
 	{"Pause-take", queues, func(w *world) {
 		w.pool(1, 1, 2)
+		w.enterRing()
 		a, b := w.start(w.blocker()), w.quick()
 		sched.Race(func() { w.Pause(); a.gate.open() }, w.execute(b))
 		expect(b.Runs() == 0, "a worker took a task during a pause")

@@ -51,12 +51,14 @@ var queueScenarios = []scenario{
 	}},
 	{"Unlink-at-head-take", rings, func(w *world) {
 		w.pool(1, 1, 2)
+		w.enterRing()
 		a, b, d := w.start(w.blocker()), w.start(w.quick()), w.start(w.quick())
 		sched.Race(a.gate.open, w.stop(b))
 		ran(d)
 	}},
 	{"hole-take", rings, func(w *world) {
 		w.pool(1, 1, 3)
+		w.enterRing()
 		a, _, b, _ := w.start(w.blocker()), w.start(w.noting(0)), w.start(w.quick()), w.start(w.noting(1))
 		sched.Race(a.gate.open, w.stop(b))
 		w.ranInOrder(0, 1)
@@ -85,6 +87,7 @@ var queueScenarios = []scenario{
 	}},
 	{"evict-take", []harness.Variant{v.Fixed, v.Single, v.FixedByRank}, func(w *world) {
 		w.pool(1, 1, 1, when(executor.DiscardOldest))
+		w.enterRing()
 		a := w.start(w.blocker())
 		tasks := []*task{w.blocker(), w.quick(), w.quick(), w.quick(), w.quick(), w.quick(), w.quick()}
 		for _, t := range tasks[:6] {
@@ -95,8 +98,9 @@ var queueScenarios = []scenario{
 	}},
 	{"Remove-take", queues, func(w *world) {
 		w.pool(1, 1, 4)
+		w.enterRing()
 		a, b := w.start(w.blocker(), w.quick()), w.quick()
-		sched.Race(a.gate.open, w.execute(b), w.remove(w.tasks[1]))
+		sched.Race(a.gate.open, w.execute(b), w.remove(w.tasks[2]))
 		ran(b)
 	}},
 }

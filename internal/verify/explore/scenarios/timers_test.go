@@ -130,14 +130,13 @@ var timerScenarios = []scenario{
 		})
 		expect(idle, "WaitIdle missed a cancel")
 	}},
+	// The intake has two places, and the queue has room for one.
 	{"intake-cap", scheduled, func(w *world) {
-		w.pool(1, 1, 4)
+		w.pool(1, 1, 3)
 		w.openIntake(time.Second)
-		sched.Race(w.schedule(time.Second, w.quick()), func() {
-			w.schedule(time.Second, w.quick())()
-			w.schedule(time.Second, w.quick())()
-		})
-		expect(w.Stats().Queued == 4 && w.Stats().Rejected == 1, "a cap of 4 and 5 timers gave %+v", w.Stats())
+		w.Stats() // which empties the intake
+		sched.Race(w.schedule(time.Second, w.quick()), w.schedule(time.Second, w.quick()))
+		expect(w.Stats().Queued == 3 && w.Stats().Rejected == 1, "a cap of 3 and 4 timers gave %+v", w.Stats())
 	}},
 	{"wall-clock-steps-back", scheduled, func(w *world) {
 		w.pool(1, 1, executor.Unbounded)

@@ -102,6 +102,7 @@ type task struct {
 	stopped  bool
 	dropped  bool // it may have been discarded, which only a future would tell
 	periodic bool
+	failed   bool
 	called   bool // it was given to Do, whose error is also that of a task that is handed back
 	gate     *gate
 }
@@ -174,7 +175,10 @@ func (w *world) task(do func(context.Context) error) *task {
 		if t.gate != nil {
 			t.gate.wait()
 		}
-		return t.ID, do(ctx)
+		t.failed = true // unless do returns
+		err := do(ctx)
+		t.failed = err != nil
+		return t.ID, err
 	}
 	w.tasks = append(w.tasks, t)
 	return t
@@ -231,6 +235,10 @@ func (w *world) start(tasks ...*task) *task {
 	}
 	return tasks[0]
 }
+
+// enterRing has the next task pass through the queue. A new ring's head is in a segment with
+// no slots, so until a task has done that, a worker's take goes to the lock and races with nobody.
+func (w *world) enterRing() { now(w.execute(w.quick())) }
 
 // fill leaves the pool with no room, and returns the running task.
 func (w *world) fill() *task {
@@ -306,10 +314,13 @@ func (w *world) finish() {
 	expect(s.State == executor.Running || s.Queued > 0 || s.State == executor.Terminated, "shutdown is stuck: %v", s)
 	now(w.shutdownNow)
 
-	var runs, returned, unrun uint64
+	var runs, returned, unrun, failed uint64
 	periodic := false
 	for _, t := range w.tasks {
 		runs, returned, periodic = runs+uint64(t.Runs()), returned+uint64(t.returned), periodic || t.periodic
+		if t.failed {
+			failed++
+		}
 		dropped := w.checkFate(t)
 		if dropped {
 			unrun++
@@ -318,6 +329,8 @@ func (w *world) finish() {
 	s = w.Stats()
 	expect(s.State == executor.Terminated && s.Workers+s.Active+s.Queued+sched.Armed() == 0, "not terminated, or an alarm is left: %v", s)
 	expect(s.Completed+s.CallerRan == runs && s.Returned == returned, "%d ran and %d were returned, but: %v", runs, returned, s)
+	// A worker that takes an empty slot runs a nil task, and only this counter shows its panic.
+	expect(s.Failed == failed, "%d failed, but: %v", failed, s)
 	expect(periodic || s.Canceled+s.Discarded >= unrun, "%d were dropped, but: %v", unrun, s)
 }
 
