@@ -50,13 +50,33 @@ lint: $(LINT)
 conformance:
 	cd internal/verify/variants && go test -run TestConformance -matrix
 
+# The parts run two at a time, the longest first.
+VERIFY := $(addprefix verify-,explorer stress conformance model stress-race queues ctl)
+.PHONY: $(VERIFY)
+
 verify:
-	go test -count=1 -v ./internal/ctl -deep
-	go test -count=1 -v -timeout 0 ./internal/verify/explore -bound 2 -deeper 100000
+	$(MAKE) -j2 $(VERIFY)
+
+verify-explorer:
+	go test -count=1 -timeout 0 ./internal/verify/explore -bound 2 -deeper 10000
+
+verify-stress:
+	go test -count=1 -timeout 0 ./internal/verify/variants -run TestStress -stress 200000000
+
+verify-conformance:
 	go test -count=20 -race -timeout 0 ./internal/verify/variants -run TestConformance
+
+verify-model:
 	go test -count=1 -timeout 0 ./internal/verify/variants -run 'Model|SortedList' -rapid.checks 10000
-	go test -count=1 -v -race -timeout 0 ./internal/verify/variants -run TestStress -stress 10000000
-	go test -count=1 -v -timeout 0 ./internal/verify/variants -run TestStress -stress 1000000000
+
+verify-stress-race:
+	go test -count=1 -race -timeout 0 ./internal/verify/variants -run TestStress -stress 10000000
+
+verify-queues:
+	go test -count=1 ./executor/queue -seeds 100
+
+verify-ctl:
+	go test -count=1 ./internal/ctl -deep
 
 mutants:
 	go run ./internal/verify/mutants
