@@ -73,6 +73,7 @@ var mutants = []mutant{
 
 	{"timers: a newcomer overtakes a cascade", timers + "wheel.go", "max(w.bucketOf(due), w.cascading)", "w.bucketOf(due)", scenario("cascade-newcomer/scheduled")},
 	{"timers: a cascade slips past a Walk", timers + "wheel.go", "i := len(w.buckets) - 1; i >= 0; i--", "i := range w.buckets", scenario("Remove-pause-cascade/scheduled")},
+	{"timers: a merge slips past a Walk", timers + "wheel.go", " && k.next != w.walkNext", "", timersTest},
 	{"timers: the wall clock is ignored", timers + "queue.go", "due <= now && ", "", scenario("wall-clock-steps-back/scheduled")},
 	{"timers: overdue ones in the intake lose their order", timers + "queue.go", "min(q.clock.Last(), q.horizon)", "q.clock.Last()", poolTest("TestOverdueTimers")},
 	{"timers: a worker fires past the intake", timers + "queue.go", "t <= q.horizon && ", "", scenario("intake-order/scheduled")},
