@@ -59,7 +59,7 @@ func TestADelayedTaskNeedsCapacityAndAReadyOneOnlyAVacancy(t *testing.T) {
 	withPool(t, sched.Limits{Core: 1, Max: 1, Capacity: 1}, func(t *testing.T, p *pool) {
 		assert.Equal(t, sched.InQueue, p.schedule(time.Hour).placed)
 		assert.Equal(t, sched.Full, p.schedule(time.Hour).placed)
-		assert.NotNil(t, p.submit().ranOn)
+		assert.NotNil(t, p.submit().ranOn())
 	})
 }
 
@@ -70,13 +70,13 @@ func TestBorrowingKeepsTheLimitAndTheOrder(t *testing.T) {
 		require.NotNil(t, place)
 		p.locked(func() { assert.Nil(t, p.Borrow(), "the only place is taken") })
 		queued := p.submit()
-		assert.Nil(t, queued.ranOn)
+		assert.Nil(t, queued.ranOn())
 
 		p.locked(func() {
 			p.GiveBack(place)
 			assert.Nil(t, p.Borrow(), "a task is ahead")
 		})
-		assert.NotNil(t, queued.ranOn)
+		assert.NotNil(t, queued.ranOn())
 		finish(queued)
 		p.locked(func() {
 			p.SetPaused(true)

@@ -16,7 +16,7 @@ func TestRoomGoesToTheSubmitterThatCameFirst(t *testing.T) {
 		for i, next := range tasks[1:] {
 			assert.Equal(t, 3-i, p.snapshot().Blocked)
 			finish(tasks[i])
-			assert.NotNil(t, next.ranOn)
+			assert.NotNil(t, next.ranOn())
 		}
 	})
 }
@@ -30,7 +30,7 @@ func TestReadyAndDelayedSubmittersShareOneOrder(t *testing.T) {
 		assert.Equal(t, sched.InQueue, delayed.placed)
 		assert.Equal(t, sched.Full, ready.placed)
 		finish(running, queued)
-		assert.NotNil(t, ready.ranOn)
+		assert.NotNil(t, ready.ranOn())
 	})
 }
 
@@ -41,7 +41,7 @@ func TestASubmitterThatCannotUseAVacancyKeepsNobodyFromIt(t *testing.T) {
 		delayed := p.offer(p.Clock().Read().Add(time.Hour), sched.Request{Delayed: true, Waits: true}, nil)
 		ready := p.submitOrWait(nil)
 		finish(running)
-		assert.NotNil(t, ready.ranOn)
+		assert.NotNil(t, ready.ranOn())
 		assert.Equal(t, sched.Full, delayed.placed)
 	})
 }
@@ -54,8 +54,8 @@ func TestASubmitterThatGivesUpLeavesItsTurnToTheNext(t *testing.T) {
 		synctest.Wait()
 		assert.Equal(t, sched.Aborted, first.wait)
 		finish(running)
-		assert.Nil(t, first.ranOn)
-		assert.NotNil(t, second.ranOn)
+		assert.Nil(t, first.ranOn())
+		assert.NotNil(t, second.ranOn())
 	})
 }
 

@@ -2,6 +2,7 @@ package sched_test
 
 import (
 	"slices"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -16,10 +17,13 @@ import (
 type task struct {
 	due    sched.Instant // 0 unless it is delayed
 	done   chan struct{}
-	ranOn  *worker
+	taker  atomic.Pointer[worker] // atomic, since an alarm orders nothing after a test's last look
 	placed sched.Placement
 	wait   sched.Wait // how its submitter's last wait for room ended
 }
+
+// ranOn returns the worker that has started the task, or nil.
+func (t *task) ranOn() *worker { return t.taker.Load() }
 
 // fakeQueue is a slice that records its lease, and never uses it.
 type fakeQueue struct {
@@ -185,7 +189,7 @@ func (w *worker) awaitTask() (t *task) {
 			t = p.queue.pop(p.Clock().Refresh())
 		}
 		if t != nil {
-			t.ranOn = w
+			t.taker.Store(w)
 			p.Took(&w.place)
 			p.Unlock()
 			return t

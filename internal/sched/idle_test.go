@@ -13,7 +13,7 @@ func TestTheWorkerThatRanLastIsWoken(t *testing.T) {
 	withPool(t, sched.Limits{Core: 2, Max: 2}, func(t *testing.T, p *pool) {
 		a, b := p.submit(), p.submit()
 		finish(a, b)
-		assert.Same(t, b.ranOn, p.submit().ranOn)
+		assert.Same(t, b.ranOn(), p.submit().ranOn())
 	})
 }
 
@@ -38,7 +38,7 @@ func TestTheLastWorkerStaysForADelayedTask(t *testing.T) {
 	withPool(t, sched.Limits{Max: 1, Capacity: 1, KeepAlive: time.Second}, func(t *testing.T, p *pool) {
 		timer := p.schedule(time.Hour)
 		pass(time.Hour)
-		assert.NotNil(t, timer.ranOn)
+		assert.NotNil(t, timer.ranOn())
 	})
 }
 
@@ -47,9 +47,9 @@ func TestASurplusWorkerRetiresInsteadOfTaking(t *testing.T) {
 		a, b, queued := p.submit(), p.submit(), p.submit()
 		p.configure(sched.Limits{Core: 1, Max: 1, Capacity: 1, KeepAlive: time.Hour})
 		finish(a)
-		assert.Nil(t, queued.ranOn)
+		assert.Nil(t, queued.ranOn())
 		assert.Equal(t, 1, p.snapshot().Workers)
 		finish(b)
-		assert.Same(t, b.ranOn, queued.ranOn)
+		assert.Same(t, b.ranOn(), queued.ranOn())
 	})
 }

@@ -60,9 +60,9 @@ func TestTheAlarmStartsEachDelayedTaskOnTime(t *testing.T) {
 		late, early := p.schedule(2*time.Second), p.schedule(time.Second)
 		for _, timer := range []*task{early, late} {
 			pass(time.Second - 1)
-			assert.Nil(t, timer.ranOn)
+			assert.Nil(t, timer.ranOn())
 			pass(1)
-			assert.NotNil(t, timer.ranOn)
+			assert.NotNil(t, timer.ranOn())
 		}
 	})
 }
@@ -71,7 +71,7 @@ func TestResumingWakesAWorkerForEachReadyTask(t *testing.T) {
 	withPool(t, sched.Limits{Core: 3, Max: 3}, func(t *testing.T, p *pool) {
 		p.locked(func() { p.Prestart(3); p.SetPaused(true) })
 		for range 3 {
-			assert.Nil(t, p.submit().ranOn)
+			assert.Nil(t, p.submit().ranOn())
 		}
 		p.locked(func() { p.SetPaused(false) })
 		assert.Equal(t, 3, p.snapshot().Active)
