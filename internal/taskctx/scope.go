@@ -171,15 +171,16 @@ func (s *Scope) cancelStandard() {
 
 // asStandard returns the scope's standard context, making it if need be.
 func (s *Scope) asStandard() context.Context {
-	if s.standard.Load() == nil {
-		parent := s.root
-		if s.ended.Load() { // the root may have ended since, but it was not first
+	for s.standard.Load() == nil {
+		parent, ended := s.root, s.ended.Load()
+		if ended { // the root may have ended since, but it was not first
 			parent = context.Background()
 		}
 		std := new(standard)
 		std.Context, std.cancel = context.WithCancelCause(parent)
 		s.mu.Lock()
-		installed := s.standard.CompareAndSwap(nil, std)
+		// If the scope has ended meanwhile, the root may have too, and std would have the later cause.
+		installed := ended == (s.cause != nil) && s.standard.CompareAndSwap(nil, std)
 		s.mu.Unlock()
 		if !installed {
 			std.cancel(nil)
