@@ -258,6 +258,8 @@ func (p *joinPool) start(config core.Config[int]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *joinPool) runWorker(w *joinPoolWorker) {
+	var t joinPoolTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -273,7 +275,7 @@ func (p *joinPool) runWorker(w *joinPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -281,7 +283,10 @@ func (p *joinPool) runWorker(w *joinPoolWorker) {
 	}
 }
 
-type joinPoolQueue = ring.Queue[int]
+type (
+	joinPoolQueue = ring.Queue[int]
+	joinPoolTaker = ring.Taker[int]
+)
 
 func (p *joinPool) initQueue() { p.queue.Init() }
 
@@ -293,13 +298,16 @@ func (p *joinPool) offer(task int) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *joinPool) getTask(w *joinPoolWorker) bool {
+func (p *joinPool) getTask(w *joinPoolWorker, t *joinPoolTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -309,7 +317,10 @@ func (p *joinPool) getTask(w *joinPoolWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

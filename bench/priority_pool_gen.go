@@ -256,6 +256,8 @@ func (p *priorityPool) start(config core.Config[ranked]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *priorityPool) runWorker(w *priorityPoolWorker) {
+	var t priorityPoolTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -271,7 +273,7 @@ func (p *priorityPool) runWorker(w *priorityPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -279,11 +281,17 @@ func (p *priorityPool) runWorker(w *priorityPoolWorker) {
 	}
 }
 
+// priorityPoolTaker is what getTask keeps between calls.
+type priorityPoolTaker struct{}
+
+// Leave has nothing to report.
+func (*priorityPoolTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*priorityPool) offer(ranked) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*priorityPool) getTask(*priorityPoolWorker) bool { return false }
+func (*priorityPool) getTask(*priorityPoolWorker, *priorityPoolTaker) bool { return false }
 
 type priorityPoolQueue = ordered.Queue[ranked]
 

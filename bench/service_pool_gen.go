@@ -254,6 +254,8 @@ func (p *servicePool) start(config core.Config[int]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *servicePool) runWorker(w *servicePoolWorker) {
+	var t servicePoolTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -269,7 +271,7 @@ func (p *servicePool) runWorker(w *servicePoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -277,7 +279,10 @@ func (p *servicePool) runWorker(w *servicePoolWorker) {
 	}
 }
 
-type servicePoolQueue = ring.Queue[int]
+type (
+	servicePoolQueue = ring.Queue[int]
+	servicePoolTaker = ring.Taker[int]
+)
 
 func (p *servicePool) initQueue() { p.queue.Init() }
 
@@ -289,13 +294,16 @@ func (p *servicePool) offer(task int) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *servicePool) getTask(w *servicePoolWorker) bool {
+func (p *servicePool) getTask(w *servicePoolWorker, t *servicePoolTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -305,7 +313,10 @@ func (p *servicePool) getTask(w *servicePoolWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

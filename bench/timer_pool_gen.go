@@ -288,6 +288,8 @@ func (p *timerPool) start(config core.Config[int]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *timerPool) runWorker(w *timerPoolWorker) {
+	var t timerPoolTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -303,7 +305,7 @@ func (p *timerPool) runWorker(w *timerPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -311,11 +313,17 @@ func (p *timerPool) runWorker(w *timerPoolWorker) {
 	}
 }
 
+// timerPoolTaker is what getTask keeps between calls.
+type timerPoolTaker struct{}
+
+// Leave has nothing to report.
+func (*timerPoolTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*timerPool) offer(int) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*timerPool) getTask(*timerPoolWorker) bool { return false }
+func (*timerPool) getTask(*timerPoolWorker, *timerPoolTaker) bool { return false }
 
 type timerPoolQueue = timers.Queue[int]
 

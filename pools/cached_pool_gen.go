@@ -248,6 +248,8 @@ func (p *CachedPool) start(config core.Config[Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *CachedPool) runWorker(w *cachedPoolWorker) {
+	var t cachedPoolTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -263,7 +265,7 @@ func (p *CachedPool) runWorker(w *cachedPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -271,7 +273,10 @@ func (p *CachedPool) runWorker(w *cachedPoolWorker) {
 	}
 }
 
-type cachedPoolQueue = ring.Queue[Task]
+type (
+	cachedPoolQueue = ring.Queue[Task]
+	cachedPoolTaker = ring.Taker[Task]
+)
 
 func (p *CachedPool) initQueue() { p.queue.Init() }
 
@@ -283,13 +288,16 @@ func (p *CachedPool) offer(task Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *CachedPool) getTask(w *cachedPoolWorker) bool {
+func (p *CachedPool) getTask(w *cachedPoolWorker, t *cachedPoolTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -299,7 +307,10 @@ func (p *CachedPool) getTask(w *cachedPoolWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -256,6 +256,8 @@ func (p *ElasticPool) start(config core.Config[Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *ElasticPool) runWorker(w *elasticPoolWorker) {
+	var t elasticPoolTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -271,7 +273,7 @@ func (p *ElasticPool) runWorker(w *elasticPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -279,7 +281,10 @@ func (p *ElasticPool) runWorker(w *elasticPoolWorker) {
 	}
 }
 
-type elasticPoolQueue = ring.Queue[Task]
+type (
+	elasticPoolQueue = ring.Queue[Task]
+	elasticPoolTaker = ring.Taker[Task]
+)
 
 func (p *ElasticPool) initQueue() { p.queue.Init() }
 
@@ -291,13 +296,16 @@ func (p *ElasticPool) offer(task Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *ElasticPool) getTask(w *elasticPoolWorker) bool {
+func (p *ElasticPool) getTask(w *elasticPoolWorker, t *elasticPoolTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -307,7 +315,10 @@ func (p *ElasticPool) getTask(w *elasticPoolWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -252,6 +252,8 @@ func (p *FixedPool) start(config core.Config[Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *FixedPool) runWorker(w *fixedPoolWorker) {
+	var t fixedPoolTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -267,7 +269,7 @@ func (p *FixedPool) runWorker(w *fixedPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -275,7 +277,10 @@ func (p *FixedPool) runWorker(w *fixedPoolWorker) {
 	}
 }
 
-type fixedPoolQueue = ring.Queue[Task]
+type (
+	fixedPoolQueue = ring.Queue[Task]
+	fixedPoolTaker = ring.Taker[Task]
+)
 
 func (p *FixedPool) initQueue() { p.queue.Init() }
 
@@ -287,13 +292,16 @@ func (p *FixedPool) offer(task Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *FixedPool) getTask(w *fixedPoolWorker) bool {
+func (p *FixedPool) getTask(w *fixedPoolWorker, t *fixedPoolTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -303,7 +311,10 @@ func (p *FixedPool) getTask(w *fixedPoolWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

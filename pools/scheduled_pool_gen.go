@@ -295,6 +295,8 @@ func (p *ScheduledPool) start(config core.Config[Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *ScheduledPool) runWorker(w *scheduledPoolWorker) {
+	var t scheduledPoolTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -310,7 +312,7 @@ func (p *ScheduledPool) runWorker(w *scheduledPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -318,11 +320,17 @@ func (p *ScheduledPool) runWorker(w *scheduledPoolWorker) {
 	}
 }
 
+// scheduledPoolTaker is what getTask keeps between calls.
+type scheduledPoolTaker struct{}
+
+// Leave has nothing to report.
+func (*scheduledPoolTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*ScheduledPool) offer(Task) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*ScheduledPool) getTask(*scheduledPoolWorker) bool { return false }
+func (*ScheduledPool) getTask(*scheduledPoolWorker, *scheduledPoolTaker) bool { return false }
 
 type scheduledPoolQueue = timers.Queue[Task]
 

@@ -249,6 +249,8 @@ func (p *SinglePool) start(config core.Config[Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *SinglePool) runWorker(w *singlePoolWorker) {
+	var t singlePoolTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -264,7 +266,7 @@ func (p *SinglePool) runWorker(w *singlePoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -272,7 +274,10 @@ func (p *SinglePool) runWorker(w *singlePoolWorker) {
 	}
 }
 
-type singlePoolQueue = ring.Queue[Task]
+type (
+	singlePoolQueue = ring.Queue[Task]
+	singlePoolTaker = ring.Taker[Task]
+)
 
 func (p *SinglePool) initQueue() { p.queue.Init() }
 
@@ -284,13 +289,16 @@ func (p *SinglePool) offer(task Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *SinglePool) getTask(w *singlePoolWorker) bool {
+func (p *SinglePool) getTask(w *singlePoolWorker, t *singlePoolTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -300,7 +308,10 @@ func (p *SinglePool) getTask(w *singlePoolWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -2,8 +2,14 @@
 
 package templates
 
+// taker is what getTask keeps between calls.
+type taker struct{}
+
+// Leave has nothing to report.
+func (*taker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Pool) offer(Task) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*Pool) getTask(*worker) bool { return false }
+func (*Pool) getTask(*worker, *taker) bool { return false }

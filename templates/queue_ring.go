@@ -4,7 +4,10 @@ package templates
 
 import "github.com/poolgen/poolgen/executor/queue/ring"
 
-type queue = ring.Queue[Task]
+type (
+	queue = ring.Queue[Task]
+	taker = ring.Taker[Task]
+)
 
 func (p *Pool) initQueue() { p.queue.Init() }
 
@@ -16,13 +19,16 @@ func (p *Pool) offer(task Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *Pool) getTask(w *worker) bool {
+func (p *Pool) getTask(w *worker, t *taker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -32,7 +38,10 @@ func (p *Pool) getTask(w *worker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

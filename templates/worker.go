@@ -16,6 +16,8 @@ func (p *Pool) start(config core.Config[Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Pool) runWorker(w *worker) {
+	var t taker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -31,7 +33,7 @@ func (p *Pool) runWorker(w *worker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()

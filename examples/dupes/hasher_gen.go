@@ -259,6 +259,8 @@ func (p *hasher) start(config core.Config[string]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *hasher) runWorker(w *hasherWorker) {
+	var t hasherTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -274,7 +276,7 @@ func (p *hasher) runWorker(w *hasherWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -282,7 +284,10 @@ func (p *hasher) runWorker(w *hasherWorker) {
 	}
 }
 
-type hasherQueue = ring.Queue[string]
+type (
+	hasherQueue = ring.Queue[string]
+	hasherTaker = ring.Taker[string]
+)
 
 func (p *hasher) initQueue() { p.queue.Init() }
 
@@ -294,13 +299,16 @@ func (p *hasher) offer(task string) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *hasher) getTask(w *hasherWorker) bool {
+func (p *hasher) getTask(w *hasherWorker, t *hasherTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -310,7 +318,10 @@ func (p *hasher) getTask(w *hasherWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

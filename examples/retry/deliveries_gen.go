@@ -299,6 +299,8 @@ func (p *deliveries) start(config core.Config[attempt]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *deliveries) runWorker(w *deliveriesWorker) {
+	var t deliveriesTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -314,7 +316,7 @@ func (p *deliveries) runWorker(w *deliveriesWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -322,11 +324,17 @@ func (p *deliveries) runWorker(w *deliveriesWorker) {
 	}
 }
 
+// deliveriesTaker is what getTask keeps between calls.
+type deliveriesTaker struct{}
+
+// Leave has nothing to report.
+func (*deliveriesTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*deliveries) offer(attempt) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*deliveries) getTask(*deliveriesWorker) bool { return false }
+func (*deliveries) getTask(*deliveriesWorker, *deliveriesTaker) bool { return false }
 
 type deliveriesQueue = timers.Queue[attempt]
 

@@ -262,6 +262,8 @@ func (p *renderer) start(config core.Config[job]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *renderer) runWorker(w *rendererWorker) {
+	var t rendererTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -277,7 +279,7 @@ func (p *renderer) runWorker(w *rendererWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -285,7 +287,10 @@ func (p *renderer) runWorker(w *rendererWorker) {
 	}
 }
 
-type rendererQueue = ring.Queue[job]
+type (
+	rendererQueue = ring.Queue[job]
+	rendererTaker = ring.Taker[job]
+)
 
 func (p *renderer) initQueue() { p.queue.Init() }
 
@@ -297,13 +302,16 @@ func (p *renderer) offer(task job) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *renderer) getTask(w *rendererWorker) bool {
+func (p *renderer) getTask(w *rendererWorker, t *rendererTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -313,7 +321,10 @@ func (p *renderer) getTask(w *rendererWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

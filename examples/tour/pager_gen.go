@@ -249,6 +249,8 @@ func (p *Pager) start(config core.Config[Alert]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Pager) runWorker(w *pagerWorker) {
+	var t pagerTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -264,7 +266,7 @@ func (p *Pager) runWorker(w *pagerWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -272,11 +274,17 @@ func (p *Pager) runWorker(w *pagerWorker) {
 	}
 }
 
+// pagerTaker is what getTask keeps between calls.
+type pagerTaker struct{}
+
+// Leave has nothing to report.
+func (*pagerTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Pager) offer(Alert) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*Pager) getTask(*pagerWorker) bool { return false }
+func (*Pager) getTask(*pagerWorker, *pagerTaker) bool { return false }
 
 type pagerQueue = ordered.Queue[Alert]
 

@@ -252,6 +252,8 @@ func (p *Parser) start(config core.Config[string]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Parser) runWorker(w *parserWorker) {
+	var t parserTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -267,7 +269,7 @@ func (p *Parser) runWorker(w *parserWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -275,7 +277,10 @@ func (p *Parser) runWorker(w *parserWorker) {
 	}
 }
 
-type parserQueue = ring.Queue[string]
+type (
+	parserQueue = ring.Queue[string]
+	parserTaker = ring.Taker[string]
+)
 
 func (p *Parser) initQueue() { p.queue.Init() }
 
@@ -287,13 +292,16 @@ func (p *Parser) offer(task string) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *Parser) getTask(w *parserWorker) bool {
+func (p *Parser) getTask(w *parserWorker, t *parserTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -303,7 +311,10 @@ func (p *Parser) getTask(w *parserWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -276,6 +276,8 @@ func (p *parserTwin) start(config core.Config[*conformance.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *parserTwin) runWorker(w *parserTwinWorker) {
+	var t parserTwinTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -291,7 +293,7 @@ func (p *parserTwin) runWorker(w *parserTwinWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -299,7 +301,10 @@ func (p *parserTwin) runWorker(w *parserTwinWorker) {
 	}
 }
 
-type parserTwinQueue = ring.Queue[*conformance.Task]
+type (
+	parserTwinQueue = ring.Queue[*conformance.Task]
+	parserTwinTaker = ring.Taker[*conformance.Task]
+)
 
 func (p *parserTwin) initQueue() { p.queue.Init() }
 
@@ -311,13 +316,16 @@ func (p *parserTwin) offer(task *conformance.Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *parserTwin) getTask(w *parserTwinWorker) bool {
+func (p *parserTwin) getTask(w *parserTwinWorker, t *parserTwinTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -327,7 +335,10 @@ func (p *parserTwin) getTask(w *parserTwinWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

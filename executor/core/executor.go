@@ -61,6 +61,7 @@ type Executor[T, R any] struct {
 	walking    sync.Mutex // taken before the scheduler's lock; a queue can have one Walk at a time
 	streams    streams
 	submitters sync.Pool // of *blockedSubmitter[T]
+	offered    sync.Pool // of *Worker[T, R] that may be on offer, which keeps each with one processor
 	guests     sync.Pool // of *Worker[T, R]
 }
 

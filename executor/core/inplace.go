@@ -21,19 +21,38 @@ func (w *Worker[T, R]) runOnce() {
 	}
 }
 
-// runBorrowed is called with the lock, and releases it.
+// tryBorrow returns a worker whose place is on offer, without the lock, or nil.
+func (x *Executor[T, R]) tryBorrow() *Worker[T, R] {
+	w, found := x.offered.Get().(*Worker[T, R])
+	if found && w.record.TryBorrow() {
+		return w
+	}
+	return nil
+}
+
 func (x *Executor[T, R]) runBorrowed(w *Worker[T, R], e *queue.Entry[T]) {
-	w.Entry, w.begun = *e, e.Job.StartInPlace()
-	x.sched.Unlock()
+	w.Entry, w.begun = *e, true
+	w.Job.BeginInPlace()
 	defer x.giveBack(w)
 	w.runOnce()
 }
 
 func (x *Executor[T, R]) giveBack(w *Worker[T, R]) {
-	x.sched.LockBusy()
+	s := &x.sched
+	if w.finished != nil && !w.failed {
+		// Only this goroutine has the future, so it can complete before the place is free.
+		w.Entry, w.begun = queue.Entry[T]{}, false
+		w.publish()
+		if s.TryGiveBack(&w.record) {
+			x.offered.Put(w)
+			return
+		}
+	}
+	s.LockBusy()
 	w.conclude()
-	x.sched.GiveBack(&w.record)
-	x.sched.Unlock()
+	s.GiveBack(&w.record)
+	s.Unlock()
+	x.offered.Put(w)
 }
 
 // newGuest returns a guest for an entry that is not in the queue, under the lock.

@@ -116,6 +116,9 @@ func (w *Worker[T, R]) end(result R, err error, panicked bool) {
 	if kind != cell.Grouped { // nobody could read it, and the group may keep the job for a while
 		layout.Cell[R](job).Value = result
 	}
+	if kind == cell.Called { // its caller's next task can run in place, if this worker does not linger in that place
+		w.record.Streak = 0
+	}
 	if kind == cell.Invoked && !panicked && job.Parent.Err() != nil {
 		w.outcome = job.Expired()
 	}
@@ -185,6 +188,7 @@ func (w *Worker[T, R]) conclude() {
 	}
 	switch {
 	case !w.unaccepted && x.queue.Ended(&w.Entry, &w.outcome):
+		s.RevokeSubmits() // places are on offer only while the queue is empty
 		s.Counts.Accepted++
 		x.dropIfUnwanted(&w.Entry)
 	case !job.Tracked():

@@ -176,11 +176,17 @@ func (x *Executor[T, R]) call(ctx context.Context, job *cell.Job, task T) error 
 	job.Parent = x.home.CallerOf(ctx)
 	e := queue.Entry[T]{Task: task, Job: job}
 	x.prepare(&e)
-	x.sched.Lock()
-	place := x.sched.Borrow()
-	if place != nil {
+	w := x.tryBorrow()
+	if w != nil {
+		x.runBorrowed(w, &e)
+		return nil
+	}
+	x.sched.LockBusy()
+	record := x.sched.Borrow()
+	if record != nil {
 		x.sched.Counts.Accepted++
-		x.runBorrowed(place.Body.(*Worker[T, R]), &e)
+		x.sched.Unlock()
+		x.runBorrowed(record.Body.(*Worker[T, R]), &e)
 		return nil
 	}
 	err := x.admitLocked(ctx, &e, ByPolicy)

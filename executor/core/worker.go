@@ -43,7 +43,7 @@ type Worker[T, R any] struct {
 	// state. ShutdownNow writes the state and then reads this, so one of them interrupts the job.
 	current atomic.Pointer[cell.Job]
 
-	_ [rt.CacheLine / 2]byte // workers are allocated side by side, and each writes its own for every task
+	_ [rt.CacheLine]byte // workers are allocated side by side, and each writes its own for every task
 }
 
 func (x *Executor[T, R]) newWorker() *Worker[T, R] {

@@ -49,7 +49,7 @@ type Job struct {
 
 	// Changed by compare-and-swap, by whoever starts or ends the task. The step to
 	// a final phase publishes the result.
-	word atomic.Uint32
+	word rt.Word
 
 	// Index and Node are the queue's note of where it keeps the task.
 	Index uint32
@@ -116,6 +116,9 @@ func (j *Job) Start() bool { return j.start(started) }
 
 // StartInPlace is Start on a goroutine that is not a worker's.
 func (j *Job) StartInPlace() bool { return j.start(started | inPlace) }
+
+// BeginInPlace is StartInPlace for a new job that no other goroutine can reach.
+func (j *Job) BeginInPlace() { j.word.Init(uint32(Running) | started | inPlace) }
 
 func (j *Job) start(flags uint32) bool {
 	if !j.move(Queued, Running, flags) {

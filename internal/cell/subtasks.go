@@ -85,7 +85,7 @@ func (j *Job) Adopt(ctx context.Context) {
 	parent, held := Inherit(ctx, j.Origin.Home)
 	j.Parent = parent
 	if held != nil {
-		j.word.Store(holdsParent)
+		j.word.Init(holdsParent)
 	}
 }
 

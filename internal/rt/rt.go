@@ -4,6 +4,7 @@ package rt
 
 import (
 	"runtime"
+	"sync/atomic"
 	"time"
 )
 
@@ -68,6 +69,18 @@ func Closed(event <-chan struct{}) bool {
 		return false
 	}
 }
+
+// Word is an atomic word that can be given its first value for free, as atomic.Uint32 cannot.
+type Word struct{ value uint32 }
+
+// Init sets a word that no other goroutine can reach yet.
+func (w *Word) Init(value uint32) { w.value = value }
+
+// Load is atomic.Uint32.Load.
+func (w *Word) Load() uint32 { return atomic.LoadUint32(&w.value) }
+
+// CompareAndSwap is atomic.Uint32.CompareAndSwap.
+func (w *Word) CompareAndSwap(old, next uint32) bool { return atomic.CompareAndSwapUint32(&w.value, old, next) }
 
 // Parker puts one goroutine to sleep. It remembers one Unpark that comes early.
 type Parker struct{ permit chan struct{} }

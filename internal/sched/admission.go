@@ -139,37 +139,3 @@ func (s *Scheduler) HandOver(w *Worker) bool {
 	s.setState(w, busy)
 	return true
 }
-
-// Borrow returns a busy worker in whose place the caller can run a task that is ready,
-// or nil if the task must take its turn. The caller owes a Release and a GiveBack.
-func (s *Scheduler) Borrow() *Worker {
-	if !s.running() || !s.MayTake() || s.limits.Spawn != nil || s.blocked.ready.len > 0 {
-		return nil
-	}
-	b := s.Backlog()
-	if b.Ready > 0 || b.Next != Never && s.clock.Reached(b.Next) {
-		return nil
-	}
-	w := s.idle.last()
-	switch {
-	case w != nil:
-		s.idle.remove(&w.idleLinks)
-	case s.startsOnDemand() && s.count() < s.limits.Max, s.place(&Request{}, b) == OnNewWorker:
-		w = s.newWorker()
-		s.noteLargest()
-	default:
-		return nil
-	}
-	s.setState(w, busy)
-	return w
-}
-
-// GiveBack ends a Borrow. It may release the lock meanwhile.
-func (s *Scheduler) GiveBack(w *Worker) {
-	if w.launched || s.limits.Spawn == nil {
-		s.goIdle(w)
-		return
-	}
-	s.retire(w) // the pool has been given a Spawn since, and this worker would start without it
-	s.StartNeededWorkers()
-}

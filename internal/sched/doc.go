@@ -27,7 +27,8 @@
 // A new worker begins as searching, or as starting while a custom Spawn has yet to run
 // it. It goes straight to busy if its submitter hands it a task. So does an idle worker
 // whose place a caller of Do borrows. A worker that was made to be borrowed has no
-// goroutine until it is first woken. States change only under the lock.
+// goroutine until it is first woken. Between loans it is offered, which is idle to
+// everybody else. States change only under the lock.
 //
 // # Lock order
 //

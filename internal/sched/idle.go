@@ -31,7 +31,7 @@ const (
 func (s *Scheduler) AwaitTask(w *Worker) bool {
 	earned := w.Streak >= sizes.Streak
 	w.Streak = 0
-	if earned && s.inState[searching] == 1 && s.running() && s.MayTake() && rt.Multicore() {
+	if earned && s.running() && s.MayTake() && rt.Multicore() {
 		s.linger()
 		return true
 	}
@@ -123,7 +123,8 @@ func (s *Scheduler) retireIdle() {
 			s.settleBy(expiry)
 			return
 		}
-		if wanted && s.Backlog().Len >= s.count()-s.inState[busy]-s.spawning {
+		queued := s.Backlog().Len
+		if wanted && queued >= s.count()-s.inState[busy]-s.spawning {
 			return // a queued task is counting on this worker
 		}
 		s.idle.remove(&w.idleLinks)

@@ -26,6 +26,15 @@ func (l *list[E]) last() *E  { return l.tail.get() }
 func (l *list[E]) pushBack(e *E, own *link[E])  { l.insert(l.tail, e, own, nil) }
 func (l *list[E]) pushFront(e *E, own *link[E]) { l.insert(nil, e, own, l.head) }
 
+// insertAfter puts an element after a link, or first if that is nil.
+func (l *list[E]) insertAfter(prev *link[E], e *E, own *link[E]) {
+	if prev == nil {
+		l.pushFront(e, own)
+	} else {
+		l.insert(prev, e, own, prev.next)
+	}
+}
+
 func (l *list[E]) insert(prev *link[E], e *E, own, next *link[E]) {
 	own.element = e
 	l.join(prev, own)

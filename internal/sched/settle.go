@@ -14,6 +14,7 @@ import (
 //
 //   - Submitters may add tasks while there is room, and either a worker is searching
 //     or there is no worker left to wake or start.
+//   - Callers of Do may borrow idle workers' places while the queue is empty; see loans.go.
 //   - A busy worker may take its next task unless it must stop, or a blocked submitter
 //     is waiting for the room that the take would free.
 //
@@ -62,8 +63,13 @@ func (s *Scheduler) LockBusy() {
 // Unlock settles the pool and releases its lock. It may then run hooks.
 func (s *Scheduler) Unlock() {
 	s.settle()
-	owed := s.owed
-	s.owed.clear()
+	o := &s.owed
+	if o.workers == nil && o.submitters == nil && o.ended == nil && o.errands == nil && !o.flush && !o.terminate {
+		s.mu.Unlock()
+		return
+	}
+	owed := *o
+	o.workers, o.submitters, o.ended, o.errands, o.flush, o.terminate = nil, nil, nil, nil, false, false
 	s.mu.Unlock()
 
 	if owed.flush {
@@ -92,12 +98,6 @@ func (s *Scheduler) Unlock() {
 	}
 }
 
-func (o *owed) clear() {
-	if o.workers != nil || o.submitters != nil || o.ended != nil || o.errands != nil || o.flush || o.terminate {
-		*o = owed{}
-	}
-}
-
 func (s *Scheduler) settle() {
 	if s.mayRetire() {
 		s.retireIdle()
@@ -105,7 +105,7 @@ func (s *Scheduler) settle() {
 	if s.blocked.count() > 0 {
 		s.admitBlocked() // before a worker is woken, since this can queue tasks
 	}
-	if s.needsWaking() || s.blocked.arriving && s.idle.len > 0 {
+	if s.needsWaking() && s.offered.len == 0 || s.blocked.arriving && s.idle.len > 0 {
 		s.wakeWorker()
 	}
 	s.blocked.arriving = false
@@ -119,7 +119,7 @@ func (s *Scheduler) settle() {
 	if !s.running() {
 		s.owed.terminate = s.tryTerminate()
 	}
-	if !s.submitsLeased || s.takesLeased != s.mayTakeUnlocked() {
+	if !s.submitsLeased || s.takesLeased != s.mayTakeUnlocked() && s.offered.len == 0 {
 		s.grant()
 	}
 }
@@ -139,6 +139,9 @@ func (s *Scheduler) RevokeSubmits() {
 		used := s.queue.RevokeSubmits()
 		s.Counts.Accepted += used.Accepted
 		s.Counts.Canceled += used.Canceled
+		for s.offered.len > 0 {
+			s.recall(s.offered.first())
+		}
 	}
 }
 

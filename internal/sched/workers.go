@@ -23,6 +23,8 @@ type Worker struct {
 	// Streak counts the tasks that the worker has run since it last waited. The worker adds to it.
 	Streak int
 
+	loan loan
+
 	state     workerState
 	launched  bool       // it has a goroutine, or will have one after the next Unlock
 	parker    *rt.Parker // nil until it has a goroutine
@@ -40,14 +42,16 @@ const (
 	starting
 	searching
 	busy
+	offered  // see loans.go
 	visiting // the state of a guest
 	retired
 )
 
 // workers is the scheduler's count of its workers. The control word has their total.
 type workers struct {
-	all  list[Worker] // with the guests
-	idle list[Worker] // the longest idle first
+	all     list[Worker] // with the guests
+	idle    list[Worker] // the longest idle first
+	offered list[Worker]
 
 	inState  [retired + 1]int
 	skipping int // busy workers whose task was canceled just after they took it

@@ -6,7 +6,7 @@ const (
 	// Segment is the most slots in one segment of a ring. Submitters and workers
 	// each take the pool's lock once for a segment, which at this size adds well
 	// under a nanosecond to a task. It must be a power of two.
-	Segment = 256
+	Segment = 1024
 
 	// SegmentBytes gives large tasks shorter segments. An idle pool keeps one
 	// segment, and this is two goroutine stacks' worth of memory.

@@ -256,6 +256,8 @@ func (p *Cached[T, R]) start(config core.Config[T]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Cached[T, R]) runWorker(w *cachedWorker[T, R]) {
+	var t cachedTaker[T]
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -271,7 +273,7 @@ func (p *Cached[T, R]) runWorker(w *cachedWorker[T, R]) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -279,7 +281,10 @@ func (p *Cached[T, R]) runWorker(w *cachedWorker[T, R]) {
 	}
 }
 
-type cachedQueue[T any] = ring.Queue[T]
+type (
+	cachedQueue[T any] = ring.Queue[T]
+	cachedTaker[T any] = ring.Taker[T]
+)
 
 func (p *Cached[T, R]) initQueue() { p.queue.Init() }
 
@@ -291,13 +296,16 @@ func (p *Cached[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *Cached[T, R]) getTask(w *cachedWorker[T, R]) bool {
+func (p *Cached[T, R]) getTask(w *cachedWorker[T, R], t *cachedTaker[T]) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -307,7 +315,10 @@ func (p *Cached[T, R]) getTask(w *cachedWorker[T, R]) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

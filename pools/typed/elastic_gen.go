@@ -264,6 +264,8 @@ func (p *Elastic[T, R]) start(config core.Config[T]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Elastic[T, R]) runWorker(w *elasticWorker[T, R]) {
+	var t elasticTaker[T]
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -279,7 +281,7 @@ func (p *Elastic[T, R]) runWorker(w *elasticWorker[T, R]) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -287,7 +289,10 @@ func (p *Elastic[T, R]) runWorker(w *elasticWorker[T, R]) {
 	}
 }
 
-type elasticQueue[T any] = ring.Queue[T]
+type (
+	elasticQueue[T any] = ring.Queue[T]
+	elasticTaker[T any] = ring.Taker[T]
+)
 
 func (p *Elastic[T, R]) initQueue() { p.queue.Init() }
 
@@ -299,13 +304,16 @@ func (p *Elastic[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *Elastic[T, R]) getTask(w *elasticWorker[T, R]) bool {
+func (p *Elastic[T, R]) getTask(w *elasticWorker[T, R], t *elasticTaker[T]) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -315,7 +323,10 @@ func (p *Elastic[T, R]) getTask(w *elasticWorker[T, R]) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -260,6 +260,8 @@ func (p *Fixed[T, R]) start(config core.Config[T]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Fixed[T, R]) runWorker(w *fixedWorker[T, R]) {
+	var t fixedTaker[T]
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -275,7 +277,7 @@ func (p *Fixed[T, R]) runWorker(w *fixedWorker[T, R]) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -283,7 +285,10 @@ func (p *Fixed[T, R]) runWorker(w *fixedWorker[T, R]) {
 	}
 }
 
-type fixedQueue[T any] = ring.Queue[T]
+type (
+	fixedQueue[T any] = ring.Queue[T]
+	fixedTaker[T any] = ring.Taker[T]
+)
 
 func (p *Fixed[T, R]) initQueue() { p.queue.Init() }
 
@@ -295,13 +300,16 @@ func (p *Fixed[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *Fixed[T, R]) getTask(w *fixedWorker[T, R]) bool {
+func (p *Fixed[T, R]) getTask(w *fixedWorker[T, R], t *fixedTaker[T]) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -311,7 +319,10 @@ func (p *Fixed[T, R]) getTask(w *fixedWorker[T, R]) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -263,6 +263,8 @@ func (p *Priority[T, R]) start(config core.Config[T]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Priority[T, R]) runWorker(w *priorityWorker[T, R]) {
+	var t priorityTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -278,7 +280,7 @@ func (p *Priority[T, R]) runWorker(w *priorityWorker[T, R]) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -286,11 +288,17 @@ func (p *Priority[T, R]) runWorker(w *priorityWorker[T, R]) {
 	}
 }
 
+// priorityTaker is what getTask keeps between calls.
+type priorityTaker struct{}
+
+// Leave has nothing to report.
+func (*priorityTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Priority[T, R]) offer(T) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*Priority[T, R]) getTask(*priorityWorker[T, R]) bool { return false }
+func (*Priority[T, R]) getTask(*priorityWorker[T, R], *priorityTaker) bool { return false }
 
 type priorityQueue[T any] = ordered.Queue[T]
 

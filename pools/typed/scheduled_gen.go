@@ -301,6 +301,8 @@ func (p *Scheduled[T, R]) start(config core.Config[T]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Scheduled[T, R]) runWorker(w *scheduledWorker[T, R]) {
+	var t scheduledTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -316,7 +318,7 @@ func (p *Scheduled[T, R]) runWorker(w *scheduledWorker[T, R]) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -324,11 +326,17 @@ func (p *Scheduled[T, R]) runWorker(w *scheduledWorker[T, R]) {
 	}
 }
 
+// scheduledTaker is what getTask keeps between calls.
+type scheduledTaker struct{}
+
+// Leave has nothing to report.
+func (*scheduledTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Scheduled[T, R]) offer(T) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*Scheduled[T, R]) getTask(*scheduledWorker[T, R]) bool { return false }
+func (*Scheduled[T, R]) getTask(*scheduledWorker[T, R], *scheduledTaker) bool { return false }
 
 type scheduledQueue[T any] = timers.Queue[T]
 

@@ -257,6 +257,8 @@ func (p *Single[T, R]) start(config core.Config[T]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *Single[T, R]) runWorker(w *singleWorker[T, R]) {
+	var t singleTaker[T]
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -272,7 +274,7 @@ func (p *Single[T, R]) runWorker(w *singleWorker[T, R]) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -280,7 +282,10 @@ func (p *Single[T, R]) runWorker(w *singleWorker[T, R]) {
 	}
 }
 
-type singleQueue[T any] = ring.Queue[T]
+type (
+	singleQueue[T any] = ring.Queue[T]
+	singleTaker[T any] = ring.Taker[T]
+)
 
 func (p *Single[T, R]) initQueue() { p.queue.Init() }
 
@@ -292,13 +297,16 @@ func (p *Single[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *Single[T, R]) getTask(w *singleWorker[T, R]) bool {
+func (p *Single[T, R]) getTask(w *singleWorker[T, R], t *singleTaker[T]) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -308,7 +316,10 @@ func (p *Single[T, R]) getTask(w *singleWorker[T, R]) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -35,10 +35,10 @@ func (q *Queue[T]) Unlink(job *queue.Job, into *queue.Entry[T]) bool {
 	}
 	s.Empty(at, hasExtra, into)
 	if isAtHead {
-		s.Leave(at)
+		s.passed++
 		return true
 	}
-	s.slots[at.Index()].tag.Store(hole)
+	s.makeHole(at)
 	s.holes++
 	q.offset--
 	q.tidy(s)
@@ -88,7 +88,7 @@ func (q *Queue[T]) walkSegment(s *Segment[T], visit func(*queue.Entry[T])) {
 	var e queue.Entry[T]
 	for i := from; i < end; i++ {
 		tag := s.awaitTag(i)
-		if tag == hole {
+		if tag&hole != 0 {
 			continue
 		}
 		e = queue.Entry[T]{Task: s.slots[i].task}

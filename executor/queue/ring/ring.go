@@ -152,10 +152,11 @@ func (q *Queue[T]) Push(e queue.Entry[T]) error {
 func (q *Queue[T]) extend() *Segment[T] {
 	full := q.Last()
 	s, reused := q.spare.Get().(*Segment[T])
-	if !reused || !s.isLeft() { // a taker that has stalled keeps its segment to itself
+	if !reused || !s.isLeft() { // a worker that is slow to report keeps its segment to itself
 		s = &Segment[T]{slots: make([]slot[T], q.slots)}
 	}
-	s.base, s.holes, s.prev = full.base.plus(span), 0, full
+	s.base, s.holes, s.passed, s.prev = full.base.plus(span), 0, 0, full
+	s.emptied.Store(0)
 	full.next, full.end = s, len(full.slots)
 	q.offset += full.end
 	q.last.Store(s)
@@ -171,12 +172,13 @@ func (q *Queue[T]) Pop(into *queue.Entry[T]) bool {
 		switch {
 		case holds && q.Advance(head):
 			first.Empty(head, tag, into)
-			first.Leave(head)
+			first.passed++
 			return true
 		case q.Head() != head: // a worker was quicker
 		case first.next != nil && int(head.Index()) == first.end:
 			q.dropFirst(head)
-		case tag == hole:
+		case tag == uint64(head.position())|hole:
+			first.passed++
 			q.Advance(head) // no worker can pass a hole, so this cannot fail
 			q.offset++
 		default:
@@ -202,6 +204,7 @@ func (q *Queue[T]) release(s *Segment[T]) {
 	}
 	s.next.prev = s.prev
 	if s.prev != nil {
+		s.passed = s.end
 		s.prev.next = s.next
 	}
 	s.base, s.next, s.prev = 0, nil, nil

@@ -2,6 +2,7 @@ package ring
 
 import (
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/layout"
@@ -9,13 +10,12 @@ import (
 	"github.com/poolgen/poolgen/internal/sizes"
 )
 
-// A slot's tag is one of the first two values, or a position with some of the flags.
+// A slot's tag is its position, with some of these flags. A tag that is left over from the
+// segment's last use has an older position, and so means nothing.
 const (
-	vacant uint64 = 0 // not yet filled, or its taker has left it
-	hole   uint64 = 1 // its task was unlinked, and only the lock's holder may pass it
-
-	filled   uint64 = 2
-	hasExtra uint64 = 4 // the task has a job or a time
+	filled   uint64 = 1 << iota
+	hasExtra        // the task has a job or a time
+	hole            // the task was unlinked, and only the lock's holder may pass the slot
 )
 
 // Segment is a run of slots. Submitters fill only the last segment, and workers take
@@ -26,16 +26,20 @@ type Segment[T any] struct {
 	// Set once, by the lock's holder, when a task first needs it. It publishes the array.
 	extras atomic.Pointer[[sizes.Segment]extra]
 
+	// Workers add the slots that they have emptied without the lock, once they have done with the
+	// segment. That orders their reads before its next use. The lock's holder resets it.
+	emptied atomic.Int32
+
 	// The rest is the lock's.
 	base       Cursor // the position of the first slot; 0 while the segment is not in the ring
 	end        int    // the slots in use, once it is no longer the last segment
 	holes      int
+	passed     int // the slots that the lock's holder has moved the head past, or that the head will never reach
 	next, prev *Segment[T]
 }
 
 type slot[T any] struct {
-	// The submitter stores its position, which publishes the task. The taker stores vacant,
-	// which tells the lock's holder that the segment can be used again.
+	// Stored by the submitter, which publishes the task, and by the lock's holder while the head is closed or elsewhere.
 	tag  atomic.Uint64
 	task T
 }
@@ -79,7 +83,7 @@ func (s *Segment[T]) Holds(head Cursor) (tag uint64, holds bool) {
 	return tag, tag&^hasExtra == uint64(head.position())|filled
 }
 
-// Empty moves the task out of a slot that the caller has won. Leave must follow.
+// Empty moves the task out of a slot that the caller has won.
 func (s *Segment[T]) Empty(at Cursor, tag uint64, into *queue.Entry[T]) {
 	slot := &s.slots[at.Index()]
 	var none T
@@ -90,19 +94,65 @@ func (s *Segment[T]) Empty(at Cursor, tag uint64, into *queue.Entry[T]) {
 	}
 }
 
-// Leave gives back a slot that has been emptied.
-func (s *Segment[T]) Leave(at Cursor) { s.slots[at.Index()].tag.Store(vacant) }
+// Stride is how many slots are fetched at a time. It is 16 cache lines of small tasks,
+// which is about as many misses as a core can have under way.
+const Stride = 64
+
+// Fetch reads a stride of slots, so that their cache misses overlap. One at a time, each
+// would stall an atomic operation for a trip to the other core.
+func (s *Segment[T]) Fetch(from Cursor) {
+	const line = 64
+	perLine := max(line/unsafe.Sizeof(s.slots[0]), 1)
+	end := min(from.Index()+Stride, uint(len(s.slots)))
+	for i := from.Index(); i < end; i += uint(perLine) {
+		s.slots[i].tag.Load()
+	}
+}
+
+// FetchFilled is Fetch for a worker, who must not pull lines from under a submitter.
+func (s *Segment[T]) FetchFilled(from Cursor) {
+	_, isFilled := s.Holds(from.plus(Stride - 1))
+	if isFilled {
+		s.Fetch(from)
+	}
+}
+
+// Taker is a worker's count of the slots that it has emptied in one segment. Reporting them
+// all at once spares it an atomic operation for each task.
+type Taker[T any] struct {
+	segment *Segment[T]
+	emptied int32
+}
+
+// Emptied must follow each Empty that is made without the lock.
+func (t *Taker[T]) Emptied(s *Segment[T]) {
+	if s != t.segment {
+		t.Leave()
+		t.segment = s
+	}
+	t.emptied++
+}
+
+// Leave reports the count. Without it nothing is lost, but the segment cannot be used again.
+func (t *Taker[T]) Leave() {
+	if t.emptied > 0 {
+		t.segment.emptied.Add(t.emptied)
+		t.emptied = 0
+	}
+}
 
 // awaitTag returns the tag of a claimed slot, once its submitter has filled it.
 func (s *Segment[T]) awaitTag(i int) uint64 {
 	for {
 		tag := s.slots[i].tag.Load()
-		if tag != vacant {
+		if Cursor(tag).position() == s.base.plus(i) {
 			return tag
 		}
 		rt.Yield()
 	}
 }
+
+func (s *Segment[T]) makeHole(at Cursor) { s.slots[at.Index()].tag.Store(uint64(at.position()) | hole) }
 
 func (s *Segment[T]) needExtras() {
 	if s.extras.Load() == nil {
@@ -110,19 +160,8 @@ func (s *Segment[T]) needExtras() {
 	}
 }
 
-// isLeft reports whether every taker has left the segment, and clears its holes if so.
-func (s *Segment[T]) isLeft() bool {
-	for i := range s.slots {
-		switch s.slots[i].tag.Load() {
-		case vacant:
-		case hole:
-			s.slots[i].tag.Store(vacant)
-		default:
-			return false
-		}
-	}
-	return true
-}
+// isLeft reports whether every worker has done with a segment that is no longer in the ring.
+func (s *Segment[T]) isLeft() bool { return int(s.emptied.Load()) == s.end-s.passed }
 
 // isSparse reports whether the segment should be merged with a neighbour that is sparse too.
 func (s *Segment[T]) isSparse() bool { return s.end-s.holes <= len(s.slots)/4 }
@@ -134,13 +173,12 @@ func (s *Segment[T]) absorbNext() {
 		for i := range from.end {
 			tag := from.awaitTag(i)
 			at := from.base.plus(i)
-			if tag == hole {
-				from.Leave(at)
+			if tag&hole != 0 {
 				continue
 			}
 			var e queue.Entry[T]
 			from.Empty(at, tag, &e)
-			from.Leave(at)
+			from.makeHole(at)
 			if tag&hasExtra != 0 {
 				s.needExtras()
 			}

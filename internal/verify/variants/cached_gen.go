@@ -261,6 +261,8 @@ func (p *cached) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *cached) runWorker(w *cachedWorker) {
+	var t cachedTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -276,7 +278,7 @@ func (p *cached) runWorker(w *cachedWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -284,7 +286,10 @@ func (p *cached) runWorker(w *cachedWorker) {
 	}
 }
 
-type cachedQueue = ring.Queue[*harness.Task]
+type (
+	cachedQueue = ring.Queue[*harness.Task]
+	cachedTaker = ring.Taker[*harness.Task]
+)
 
 func (p *cached) initQueue() { p.queue.Init() }
 
@@ -296,13 +301,16 @@ func (p *cached) offer(task *harness.Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *cached) getTask(w *cachedWorker) bool {
+func (p *cached) getTask(w *cachedWorker, t *cachedTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -312,7 +320,10 @@ func (p *cached) getTask(w *cachedWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

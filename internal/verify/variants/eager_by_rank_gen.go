@@ -265,6 +265,8 @@ func (p *eagerByRank) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *eagerByRank) runWorker(w *eagerByRankWorker) {
+	var t eagerByRankTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -280,7 +282,7 @@ func (p *eagerByRank) runWorker(w *eagerByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -288,11 +290,17 @@ func (p *eagerByRank) runWorker(w *eagerByRankWorker) {
 	}
 }
 
+// eagerByRankTaker is what getTask keeps between calls.
+type eagerByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*eagerByRankTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*eagerByRank) offer(*harness.Task) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*eagerByRank) getTask(*eagerByRankWorker) bool { return false }
+func (*eagerByRank) getTask(*eagerByRankWorker, *eagerByRankTaker) bool { return false }
 
 type eagerByRankQueue = ordered.Queue[*harness.Task]
 

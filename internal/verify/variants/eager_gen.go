@@ -263,6 +263,8 @@ func (p *eager) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *eager) runWorker(w *eagerWorker) {
+	var t eagerTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -278,7 +280,7 @@ func (p *eager) runWorker(w *eagerWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -286,7 +288,10 @@ func (p *eager) runWorker(w *eagerWorker) {
 	}
 }
 
-type eagerQueue = ring.Queue[*harness.Task]
+type (
+	eagerQueue = ring.Queue[*harness.Task]
+	eagerTaker = ring.Taker[*harness.Task]
+)
 
 func (p *eager) initQueue() { p.queue.Init() }
 
@@ -298,13 +303,16 @@ func (p *eager) offer(task *harness.Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *eager) getTask(w *eagerWorker) bool {
+func (p *eager) getTask(w *eagerWorker, t *eagerTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -314,7 +322,10 @@ func (p *eager) getTask(w *eagerWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -267,6 +267,8 @@ func (p *elasticByRank) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *elasticByRank) runWorker(w *elasticByRankWorker) {
+	var t elasticByRankTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -282,7 +284,7 @@ func (p *elasticByRank) runWorker(w *elasticByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -290,11 +292,17 @@ func (p *elasticByRank) runWorker(w *elasticByRankWorker) {
 	}
 }
 
+// elasticByRankTaker is what getTask keeps between calls.
+type elasticByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*elasticByRankTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*elasticByRank) offer(*harness.Task) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*elasticByRank) getTask(*elasticByRankWorker) bool { return false }
+func (*elasticByRank) getTask(*elasticByRankWorker, *elasticByRankTaker) bool { return false }
 
 type elasticByRankQueue = ordered.Queue[*harness.Task]
 

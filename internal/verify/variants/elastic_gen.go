@@ -261,6 +261,8 @@ func (p *elastic) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *elastic) runWorker(w *elasticWorker) {
+	var t elasticTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -276,7 +278,7 @@ func (p *elastic) runWorker(w *elasticWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -284,7 +286,10 @@ func (p *elastic) runWorker(w *elasticWorker) {
 	}
 }
 
-type elasticQueue = ring.Queue[*harness.Task]
+type (
+	elasticQueue = ring.Queue[*harness.Task]
+	elasticTaker = ring.Taker[*harness.Task]
+)
 
 func (p *elastic) initQueue() { p.queue.Init() }
 
@@ -296,13 +301,16 @@ func (p *elastic) offer(task *harness.Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *elastic) getTask(w *elasticWorker) bool {
+func (p *elastic) getTask(w *elasticWorker, t *elasticTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -312,7 +320,10 @@ func (p *elastic) getTask(w *elasticWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -261,6 +261,8 @@ func (p *fixedByRank) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *fixedByRank) runWorker(w *fixedByRankWorker) {
+	var t fixedByRankTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -276,7 +278,7 @@ func (p *fixedByRank) runWorker(w *fixedByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -284,11 +286,17 @@ func (p *fixedByRank) runWorker(w *fixedByRankWorker) {
 	}
 }
 
+// fixedByRankTaker is what getTask keeps between calls.
+type fixedByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*fixedByRankTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*fixedByRank) offer(*harness.Task) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*fixedByRank) getTask(*fixedByRankWorker) bool { return false }
+func (*fixedByRank) getTask(*fixedByRankWorker, *fixedByRankTaker) bool { return false }
 
 type fixedByRankQueue = ordered.Queue[*harness.Task]
 

@@ -255,6 +255,8 @@ func (p *fixed) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *fixed) runWorker(w *fixedWorker) {
+	var t fixedTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -270,7 +272,7 @@ func (p *fixed) runWorker(w *fixedWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -278,7 +280,10 @@ func (p *fixed) runWorker(w *fixedWorker) {
 	}
 }
 
-type fixedQueue = ring.Queue[*harness.Task]
+type (
+	fixedQueue = ring.Queue[*harness.Task]
+	fixedTaker = ring.Taker[*harness.Task]
+)
 
 func (p *fixed) initQueue() { p.queue.Init() }
 
@@ -290,13 +295,16 @@ func (p *fixed) offer(task *harness.Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *fixed) getTask(w *fixedWorker) bool {
+func (p *fixed) getTask(w *fixedWorker, t *fixedTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -306,7 +314,10 @@ func (p *fixed) getTask(w *fixedWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

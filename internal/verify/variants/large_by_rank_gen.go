@@ -253,6 +253,8 @@ func (p *largeByRank) start(config core.Config[large]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *largeByRank) runWorker(w *largeByRankWorker) {
+	var t largeByRankTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -268,7 +270,7 @@ func (p *largeByRank) runWorker(w *largeByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -276,11 +278,17 @@ func (p *largeByRank) runWorker(w *largeByRankWorker) {
 	}
 }
 
+// largeByRankTaker is what getTask keeps between calls.
+type largeByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*largeByRankTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*largeByRank) offer(large) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*largeByRank) getTask(*largeByRankWorker) bool { return false }
+func (*largeByRank) getTask(*largeByRankWorker, *largeByRankTaker) bool { return false }
 
 type largeByRankQueue = ordered.Queue[large]
 

@@ -299,6 +299,8 @@ func (p *largeScheduled) start(config core.Config[large]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *largeScheduled) runWorker(w *largeScheduledWorker) {
+	var t largeScheduledTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -314,7 +316,7 @@ func (p *largeScheduled) runWorker(w *largeScheduledWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -322,11 +324,17 @@ func (p *largeScheduled) runWorker(w *largeScheduledWorker) {
 	}
 }
 
+// largeScheduledTaker is what getTask keeps between calls.
+type largeScheduledTaker struct{}
+
+// Leave has nothing to report.
+func (*largeScheduledTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*largeScheduled) offer(large) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*largeScheduled) getTask(*largeScheduledWorker) bool { return false }
+func (*largeScheduled) getTask(*largeScheduledWorker, *largeScheduledTaker) bool { return false }
 
 type largeScheduledQueue = timers.Queue[large]
 

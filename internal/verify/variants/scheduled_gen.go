@@ -295,6 +295,8 @@ func (p *scheduled) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *scheduled) runWorker(w *scheduledWorker) {
+	var t scheduledTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -310,7 +312,7 @@ func (p *scheduled) runWorker(w *scheduledWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -318,11 +320,17 @@ func (p *scheduled) runWorker(w *scheduledWorker) {
 	}
 }
 
+// scheduledTaker is what getTask keeps between calls.
+type scheduledTaker struct{}
+
+// Leave has nothing to report.
+func (*scheduledTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*scheduled) offer(*harness.Task) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*scheduled) getTask(*scheduledWorker) bool { return false }
+func (*scheduled) getTask(*scheduledWorker, *scheduledTaker) bool { return false }
 
 type scheduledQueue = timers.Queue[*harness.Task]
 

@@ -258,6 +258,8 @@ func (p *singleByRank) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *singleByRank) runWorker(w *singleByRankWorker) {
+	var t singleByRankTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -273,7 +275,7 @@ func (p *singleByRank) runWorker(w *singleByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -281,11 +283,17 @@ func (p *singleByRank) runWorker(w *singleByRankWorker) {
 	}
 }
 
+// singleByRankTaker is what getTask keeps between calls.
+type singleByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*singleByRankTaker) Leave() {}
+
 // offer declines: this queue takes a task only under the pool's lock.
 func (*singleByRank) offer(*harness.Task) bool { return false }
 
 // getTask declines too, and the core takes the next task under the lock.
-func (*singleByRank) getTask(*singleByRankWorker) bool { return false }
+func (*singleByRank) getTask(*singleByRankWorker, *singleByRankTaker) bool { return false }
 
 type singleByRankQueue = ordered.Queue[*harness.Task]
 

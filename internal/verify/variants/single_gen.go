@@ -254,6 +254,8 @@ func (p *single) start(config core.Config[*harness.Task]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *single) runWorker(w *singleWorker) {
+	var t singleTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -269,7 +271,7 @@ func (p *single) runWorker(w *singleWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -277,7 +279,10 @@ func (p *single) runWorker(w *singleWorker) {
 	}
 }
 
-type singleQueue = ring.Queue[*harness.Task]
+type (
+	singleQueue = ring.Queue[*harness.Task]
+	singleTaker = ring.Taker[*harness.Task]
+)
 
 func (p *single) initQueue() { p.queue.Init() }
 
@@ -289,13 +294,16 @@ func (p *single) offer(task *harness.Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.Index()%ring.Stride == 0 {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *single) getTask(w *singleWorker) bool {
+func (p *single) getTask(w *singleWorker, t *singleTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -305,7 +313,10 @@ func (p *single) getTask(w *singleWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.Index()%ring.Stride == 0 {
+				segment.FetchFilled(head)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

@@ -6,6 +6,7 @@ import (
 
 	"github.com/poolgen/poolgen/internal/rt"
 	"github.com/poolgen/poolgen/internal/verify/explore/sched"
+	"github.com/poolgen/poolgen/internal/verify/explore/shim/atomic"
 )
 
 const CacheLine = 16
@@ -29,6 +30,10 @@ func Closed(event <-chan struct{}) bool {
 	sched.Step()
 	return sched.Saw(rt.Closed(event))
 }
+
+type Word struct{ atomic.Uint32 }
+
+func (w *Word) Init(value uint32) { w.Store(value) }
 
 type Parker struct {
 	object sched.Object

@@ -1,0 +1,123 @@
+package sched
+
+import "sync/atomic"
+
+// A caller of Do borrows a worker's place, and runs its task there on its own goroutine.
+//
+// The first loan of a place is made under the lock. If the queue is empty when the place comes
+// back, it is put on offer, as part of the submitters' lease. Callers then take it and return
+// it with one compare-and-swap each on the place's own word, so that those on different cores
+// share no cache line. Ending the lease swaps that word to 0, and learns from it how many
+// tasks have run there and whether one is running. If so the worker is counted as busy from
+// then on, and its borrower's second swap fails, which sends that one to the lock.
+
+// loan is a worker's side of all this.
+type loan struct {
+	// The lock's holder stores onOffer and swaps in 0. A borrower's first swap gives it the
+	// worker's record, and its second publishes what it has written there.
+	word atomic.Uint64
+
+	notesTime  bool    // workers can expire; it is set before the place is offered
+	returnedAt Instant // written by the borrower
+}
+
+// The word is 0 or one of the first two, plus the tasks that have been taken on since the offer.
+const (
+	onOffer = 1 << iota
+	onLoan
+	oneLoan
+)
+
+// TryBorrow takes a place that is on offer. It needs no lock. The caller owes a TryGiveBack or a GiveBack.
+func (w *Worker) TryBorrow() bool {
+	word := w.loan.word.Load()
+	return word&onOffer != 0 && w.loan.word.CompareAndSwap(word, word-onOffer+onLoan+oneLoan)
+}
+
+// TryGiveBack puts a place on offer again, unless the lease has ended. It needs no lock.
+// The task counts as having succeeded.
+func (s *Scheduler) TryGiveBack(w *Worker) bool {
+	word := w.loan.word.Load()
+	if word&onLoan == 0 {
+		return false
+	}
+	if w.loan.notesTime {
+		w.loan.returnedAt = s.clock.Read()
+	}
+	return w.loan.word.CompareAndSwap(word, word-onLoan+onOffer)
+}
+
+// Borrow returns a busy worker in whose place the caller can run a task that is ready,
+// or nil if the task must take its turn. The caller owes a GiveBack.
+func (s *Scheduler) Borrow() *Worker {
+	if !s.mayLend() {
+		return nil
+	}
+	b := s.Backlog()
+	if b.Ready > 0 || b.Next != Never && s.clock.Reached(b.Next) {
+		return nil
+	}
+	w := s.idle.last()
+	switch {
+	case w != nil:
+		s.idle.remove(&w.idleLinks)
+	case s.startsOnDemand() && s.count() < s.limits.Max, s.place(&Request{}, b) == OnNewWorker:
+		w = s.newWorker()
+		s.noteLargest()
+	default:
+		return nil
+	}
+	s.setState(w, busy)
+	return w
+}
+
+func (s *Scheduler) mayLend() bool {
+	return s.running() && s.MayTake() && s.limits.Spawn == nil && s.blocked.ready.len == 0
+}
+
+// GiveBack ends a loan. It may release the lock meanwhile.
+func (s *Scheduler) GiveBack(w *Worker) {
+	if w.state == offered {
+		s.recall(w)
+	}
+	switch {
+	case !w.launched && s.limits.Spawn != nil: // the pool has been given a Spawn since, and this worker would start without it
+		s.retire(w)
+		s.StartNeededWorkers()
+	case s.offered.len > 0 || s.mayLend() && s.whenQuiet == nil && s.Backlog().Len == 0:
+		s.offer(w)
+	default:
+		s.goIdle(w)
+	}
+}
+
+// offer takes the place of any other lease for submitters, since no task may be queued unseen meanwhile.
+func (s *Scheduler) offer(w *Worker) {
+	s.submitsLeased = true
+	s.setState(w, offered)
+	s.offered.pushBack(w, &w.idleLinks)
+	w.loan.notesTime = s.mayExpire()
+	if w.loan.notesTime {
+		w.loan.returnedAt = s.clock.Refresh()
+		s.settleBy(w.loan.returnedAt.Add(s.limits.KeepAlive))
+	}
+	w.loan.word.Store(onOffer)
+}
+
+// recall ends the offer of one place.
+func (s *Scheduler) recall(w *Worker) {
+	word := w.loan.word.Swap(0)
+	s.Counts.Accepted += word / oneLoan
+	s.offered.remove(&w.idleLinks)
+	if word&onLoan != 0 {
+		s.setState(w, busy)
+		return
+	}
+	s.setState(w, idle)
+	w.idleSince, w.Streak = w.loan.returnedAt, 0
+	earlier := s.idle.tail // the idle workers stay in the order in which they will expire
+	for earlier != nil && earlier.element.idleSince > w.idleSince {
+		earlier = earlier.prev
+	}
+	s.idle.insertAfter(earlier, w, &w.idleLinks)
+}
