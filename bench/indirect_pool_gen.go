@@ -298,7 +298,7 @@ func (p *indirectPool) offer(task int) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.Index()%ring.Stride == 0 {
+	if tail.BeginsStride() {
 		segment.Fetch(tail)
 	}
 	return true
@@ -318,8 +318,8 @@ func (p *indirectPool) getTask(w *indirectPoolWorker, t *indirectPoolTaker) bool
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.Index()%ring.Stride == 0 {
-				segment.FetchFilled(head)
+			if head.BeginsStride() {
+				t.Fetch(head)
 			}
 			return true
 		case p.queue.Head() == head:

@@ -290,9 +290,6 @@ func (*priorityPoolTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*priorityPool) offer(ranked) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*priorityPool) getTask(*priorityPoolWorker, *priorityPoolTaker) bool { return false }
-
 type priorityPoolQueue = ordered.Queue[ranked]
 
 func (p *priorityPool) initQueue() { p.queue.Init(p.search) }
@@ -309,6 +306,13 @@ func (p *priorityPool) search(task ranked, sorted []ranked) int {
 		i--
 	}
 	return i
+}
+
+// getTask takes a busy worker's next task, under the lock.
+func (p *priorityPool) getTask(w *priorityPoolWorker, _ *priorityPoolTaker) bool {
+	found := w.LockToTake() && p.queue.Pop(&w.Entry)
+	w.Unlock()
+	return found
 }
 
 func (c *priorityPoolConfig) toCore() (all core.Config[ranked]) {

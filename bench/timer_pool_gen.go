@@ -322,12 +322,12 @@ func (*timerPoolTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*timerPool) offer(int) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*timerPool) getTask(*timerPoolWorker, *timerPoolTaker) bool { return false }
-
 type timerPoolQueue = timers.Queue[int]
 
 func (p *timerPool) initQueue() { p.queue.Init(p.x.Clock()) }
+
+// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*timerPool) getTask(*timerPoolWorker, *timerPoolTaker) bool { return false }
 
 func (c *timerPoolConfig) toCore() (all core.Config[int]) {
 	all.Name = c.Name

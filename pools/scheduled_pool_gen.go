@@ -329,12 +329,12 @@ func (*scheduledPoolTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*ScheduledPool) offer(Task) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*ScheduledPool) getTask(*scheduledPoolWorker, *scheduledPoolTaker) bool { return false }
-
 type scheduledPoolQueue = timers.Queue[Task]
 
 func (p *ScheduledPool) initQueue() { p.queue.Init(p.x.Clock()) }
+
+// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*ScheduledPool) getTask(*scheduledPoolWorker, *scheduledPoolTaker) bool { return false }
 
 func (c *ScheduledPoolConfig) toCore() (all core.Config[Task]) {
 	all.Name = c.Name

@@ -10,6 +10,3 @@ func (*taker) Leave() {}
 
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Pool) offer(Task) bool { return false }
-
-// getTask declines too, and the core takes the next task under the lock.
-func (*Pool) getTask(*worker, *taker) bool { return false }

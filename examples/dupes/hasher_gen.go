@@ -299,7 +299,7 @@ func (p *hasher) offer(task string) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.Index()%ring.Stride == 0 {
+	if tail.BeginsStride() {
 		segment.Fetch(tail)
 	}
 	return true
@@ -319,8 +319,8 @@ func (p *hasher) getTask(w *hasherWorker, t *hasherTaker) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.Index()%ring.Stride == 0 {
-				segment.FetchFilled(head)
+			if head.BeginsStride() {
+				t.Fetch(head)
 			}
 			return true
 		case p.queue.Head() == head:

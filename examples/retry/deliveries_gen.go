@@ -333,12 +333,12 @@ func (*deliveriesTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*deliveries) offer(attempt) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*deliveries) getTask(*deliveriesWorker, *deliveriesTaker) bool { return false }
-
 type deliveriesQueue = timers.Queue[attempt]
 
 func (p *deliveries) initQueue() { p.queue.Init(p.x.Clock()) }
+
+// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*deliveries) getTask(*deliveriesWorker, *deliveriesTaker) bool { return false }
 
 func (c *deliveriesConfig) toCore() (all core.Config[attempt]) {
 	all.Name = c.Name

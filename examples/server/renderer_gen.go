@@ -302,7 +302,7 @@ func (p *renderer) offer(task job) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.Index()%ring.Stride == 0 {
+	if tail.BeginsStride() {
 		segment.Fetch(tail)
 	}
 	return true
@@ -322,8 +322,8 @@ func (p *renderer) getTask(w *rendererWorker, t *rendererTaker) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.Index()%ring.Stride == 0 {
-				segment.FetchFilled(head)
+			if head.BeginsStride() {
+				t.Fetch(head)
 			}
 			return true
 		case p.queue.Head() == head:

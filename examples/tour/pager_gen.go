@@ -283,9 +283,6 @@ func (*pagerTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Pager) offer(Alert) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*Pager) getTask(*pagerWorker, *pagerTaker) bool { return false }
-
 type pagerQueue = ordered.Queue[Alert]
 
 func (p *Pager) initQueue() { p.queue.Init(p.search) }
@@ -302,6 +299,13 @@ func (p *Pager) search(task Alert, sorted []Alert) int {
 		i--
 	}
 	return i
+}
+
+// getTask takes a busy worker's next task, under the lock.
+func (p *Pager) getTask(w *pagerWorker, _ *pagerTaker) bool {
+	found := w.LockToTake() && p.queue.Pop(&w.Entry)
+	w.Unlock()
+	return found
 }
 
 func (c *PagerConfig) toCore() (all core.Config[Alert]) {

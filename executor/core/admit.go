@@ -94,7 +94,7 @@ func (x *Executor[T, R]) admitLocked(ctx context.Context, e *queue.Entry[T], mod
 // with the lock, counts what it did, and releases the lock.
 func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mode, policy executor.Policy) error {
 	s := &x.sched
-	if mode == ByPolicy || mode == waiting {
+	if x.leaser != nil && (mode == ByPolicy || mode == waiting) { // under the lock, submitters cannot outrun workers
 		s.LetWorkersCatchUp()
 	}
 	request := sched.Request{

@@ -20,13 +20,14 @@ import (
 // The handler must be called next.
 func (w *Worker[T, R]) Begin() context.Context {
 	x, job := w.x, w.Job
-	if job.Tracked() && !w.start(job) {
+	switch {
+	case job == nil:
+		w.ctx = x.ctx
+	case !job.Tracked():
+		w.ctx = job.Context()
+	case !w.start(job):
 		w.skipped = true
 		return nil
-	}
-	w.ctx = x.ctx
-	if job != nil {
-		w.ctx = job.Context()
 	}
 	w.InUserCode = true
 	if x.Hooked() && !w.unaccepted {
@@ -46,9 +47,13 @@ func (w *Worker[T, R]) start(job *cell.Job) bool {
 		}
 	}
 	job.Unwatch()
-	w.current.Store(job)
+	owner := job.ContextOwner()
+	if w.current.Load() != owner {
+		w.current.Store(owner)
+	}
+	w.ctx = owner.Context()
 	if x.sched.State() >= ctl.Stop {
-		job.Interrupt(executor.ErrShutdown)
+		owner.Interrupt(executor.ErrShutdown)
 	}
 	if kind == cell.Series {
 		x.noteStart(job)
@@ -116,6 +121,7 @@ func (w *Worker[T, R]) end(result R, err error, panicked bool) {
 	if kind != cell.Grouped { // nobody could read it, and the group may keep the job for a while
 		layout.Cell[R](job).Value = result
 	}
+	w.record.HadWaiters = true
 	if kind == cell.Called { // its caller's next task can run in place, if this worker does not linger in that place
 		w.record.Streak = 0
 	}

@@ -22,8 +22,7 @@ func (x *Executor[T, R]) timers() *timers.Queue[T] { return x.queue.(*timers.Que
 
 // Schedule runs a task once, after a delay.
 func (x *Executor[T, R]) Schedule(delay time.Duration, task T) (*executor.Timer[R], error) {
-	due := x.Clock().Read().Add(delay)
-	return x.schedule(&x.origins[cell.Timer], &queue.Entry[T]{Task: task, At: due, Delayed: delay > 0})
+	return x.schedule(&x.origins[cell.Timer], task, x.Clock().Read().Add(delay), delay > 0)
 }
 
 // ScheduleAt runs a task once, when the wall clock shows at.
@@ -76,21 +75,21 @@ func (x *Executor[T, R]) schedulePlan(plan *timers.Plan, due queue.Instant, task
 	if plan.Repeats() {
 		plan.Origin.Kind = cell.Series
 	}
-	return x.schedule(&plan.Origin, &queue.Entry[T]{Task: task, At: due, Delayed: true})
+	return x.schedule(&plan.Origin, task, due, true)
 }
 
-func (x *Executor[T, R]) schedule(origin *cell.Origin, e *queue.Entry[T]) (*executor.Timer[R], error) {
-	if x.isNil(e.Task) {
+func (x *Executor[T, R]) schedule(origin *cell.Origin, task T, due queue.Instant, delayed bool) (*executor.Timer[R], error) {
+	if x.isNil(task) {
 		return nil, executor.ErrNilTask
 	}
 	job := layout.NewJobWithTask[T, R]()
-	job.Origin, job.Parent, e.Job = origin, context.Background(), job
+	job.Origin, job.Parent = origin, context.Background()
 	timer := layout.Timer[R](job)
-	if e.Delayed && origin.Plan == nil && x.timers().OfferDelayed(e.Task, job, e.At) {
+	if delayed && origin.Plan == nil && x.timers().OfferDelayed(task, job, due) {
 		return timer, nil
 	}
 	job.File()
-	err := x.admit(context.Background(), e, ByPolicy)
+	err := x.admit(context.Background(), &queue.Entry[T]{Task: task, Job: job, At: due, Delayed: delayed}, ByPolicy)
 	if err != nil {
 		return nil, err
 	}

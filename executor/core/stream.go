@@ -120,14 +120,12 @@ func (s *stream[V, T, R]) init(ctx context.Context) {
 	s.done = s.scope.Done()
 	s.handlers.Origin, s.handlers.Parent = &x.origins[cell.Submitted], s.scope
 	s.handlers.Start()
+	s.origin.Shared = &s.handlers
 }
 
 func (s *stream[V, T, R]) slot(i uint64) *atomic.Pointer[cell.Job] {
 	return &s.window[i&uint64(len(s.window)-1)]
 }
-
-// ContextJob implements cell.SharedContext.
-func (s *stream[V, T, R]) ContextJob() *cell.Job { return &s.handlers }
 
 // Ended implements cell.Batch.
 func (s *stream[V, T, R]) Ended(job *cell.Job) {
@@ -173,9 +171,12 @@ func (s *stream[V, T, R]) Expire() {
 
 // feed is the feeder's goroutine.
 func feed[V, In, T, R any](s *stream[V, T, R], inputs iter.Seq2[In, error], bind func(In, *cell.Job) T) {
-	var next, limit uint64
+	var next, admitted, limit uint64
 	var err error
-	defer func() { // the input may call runtime.Goexit
+	defer func() { // the input, Spawn or the order function may call runtime.Goexit
+		if admitted < next {
+			s.countFinished()
+		}
 		if s.style == asFinished {
 			s.share.finished.await(s.share.entered.Load(), s.done)
 		}
@@ -198,6 +199,7 @@ func feed[V, In, T, R any](s *stream[V, T, R], inputs iter.Seq2[In, error], bind
 			if err != nil {
 				return
 			}
+			admitted = next
 		}
 		if s.scope.Err() != nil { // an input that watches the context may have returned early
 			err = canceledBy(s.scope)
@@ -246,15 +248,8 @@ func (s *stream[V, T, R]) jobFor(i uint64) *cell.Job {
 // submit admits the nth task.
 func (s *stream[V, T, R]) submit(job *cell.Job, task T, n uint64) (err error) {
 	s.share.entered.Store(n)
-	err = guard.ErrGoexit // unless Spawn and the order function return
-	defer func() {
-		if err != nil {
-			s.countFinished()
-		}
-	}()
 	if s.x.isNil(task) {
 		job.End(cell.Queued, cell.Abort(executor.ErrNilTask))
-		err = nil
 	} else {
 		err = s.x.admitJob(s.scope, job, task, waiting)
 	}
@@ -271,7 +266,7 @@ func (s *stream[V, T, R]) submit(job *cell.Job, task T, n uint64) (err error) {
 		}
 		s.deliverable.set(n)
 	}
-	if rt.Closed(s.done) { // Expire may have been and gone
+	if s.scope.Err() != nil { // Expire may have been and gone
 		job.Expire()
 	}
 	return nil
@@ -303,7 +298,7 @@ func (s *stream[V, T, R]) consume(yield func(V, error) bool) bool {
 			s.consumed.set(next)
 			job.Wait(s.done)
 		}
-		if rt.Closed(s.done) {
+		if s.scope.Err() != nil {
 			break
 		}
 		c := layout.Cell[V](job)

@@ -52,6 +52,9 @@ func (x *Executor[T, R]) ExecuteContext(ctx context.Context, task T) error {
 		return err
 	}
 	values := x.sharedValues(ctx)
+	if x.mayOffer() && x.leaser.Offer(task, values, 0) {
+		return nil
+	}
 	err = x.admit(ctx, &queue.Entry[T]{Task: task, Job: values}, ByPolicy)
 	if err != nil {
 		x.forgetValues(values)
@@ -68,7 +71,7 @@ func (x *Executor[T, R]) ExecuteAll(ctx context.Context, tasks []T) (n int, err 
 	values := x.newValues(cell.ValuesOf(ctx))
 	for n < len(tasks) {
 		taken := 0
-		if x.leaser != nil && !x.Timed() {
+		if x.mayOffer() {
 			taken = x.leaser.OfferAll(tasks[n:], values)
 		}
 		if taken == 0 {
@@ -128,16 +131,19 @@ func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R
 
 // submit admits a new job of the kind Submitted.
 func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) (err error) {
-	job.Adopt(ctx)
-	err = guard.ErrGoexit // unless OnReject, Spawn and the order function return
-	defer func() {
-		if err == nil {
-			x.sched.Watch(job)
-		} else if !job.Started() {
-			job.ReleaseParent()
-		}
-	}()
-	return x.admitJob(ctx, job, task, ByPolicy)
+	if job.Adopt(ctx) {
+		err = guard.ErrGoexit // unless OnReject, Spawn and the order function return
+		defer func() {
+			if err != nil && !job.Started() {
+				job.ReleaseParent()
+			}
+		}()
+	}
+	err = x.admitJob(ctx, job, task, ByPolicy)
+	if err == nil {
+		x.sched.Watch(job)
+	}
+	return err
 }
 
 // admitJob admits a tracked job, unless ctx has ended. Ctx must end when the job's parent does.
@@ -145,12 +151,18 @@ func (x *Executor[T, R]) admitJob(ctx context.Context, job *cell.Job, task T, mo
 	if ctx.Err() != nil {
 		return canceledBy(ctx)
 	}
+	if x.mayOffer() && x.leaser.Offer(task, job, 0) {
+		return nil
+	}
 	err := x.admit(ctx, &queue.Entry[T]{Task: task, Job: job}, mode)
 	if err != nil && mode == waiting && ctx.Err() != nil { // a batch is canceled, not refused
 		return canceledBy(ctx)
 	}
 	return err
 }
+
+// mayOffer reports whether a task can go straight to the queue's lease, with nothing to prepare.
+func (x *Executor[T, R]) mayOffer() bool { return x.leaser != nil && !x.Timed() }
 
 func canceledBy(ctx context.Context) error { return taskctx.Because(executor.ErrCanceled, ctx) }
 

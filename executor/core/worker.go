@@ -117,6 +117,16 @@ func (w *Worker[T, R]) awaitTask() bool {
 	return true
 }
 
+// LockToTake takes the pool's lock for a busy worker, and reports whether it may take its next
+// task straight from the queue. The queue does not hear that the last one has ended.
+func (w *Worker[T, R]) LockToTake() bool {
+	w.x.sched.LockBusy()
+	return w.x.sched.MayTake()
+}
+
+// Unlock must follow LockToTake, whatever that has said.
+func (w *Worker[T, R]) Unlock() { w.x.sched.Unlock() }
+
 // ResetLabels undoes whatever a handler has done to the worker's profile labels.
 func (w *Worker[T, R]) ResetLabels() { pprof.SetGoroutineLabels(&w.x.labels) }
 

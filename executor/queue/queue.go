@@ -79,8 +79,10 @@ type Queue[T any] interface {
 	Close(Closing) (unwanted func(*Entry[T]) bool, anyQueued bool)
 }
 
-// Leaser is a Queue that uses the lease on ready tasks. Its methods need no lock.
+// Leaser is a Queue that uses the lease on ready tasks. Its own two methods need no lock.
 type Leaser[T any] interface {
+	sched.Lessee
+
 	// Offer adds an entry if the lease allows.
 	Offer(task T, job *Job, at Instant) bool
 
@@ -115,20 +117,11 @@ type Closing struct {
 	KeepDelayed, KeepSeries bool
 }
 
-// Basic is the methods of a Queue that takes no lease, and whose tasks are all ready and run once.
+// Basic is the methods of a Queue whose tasks are all ready and run once.
 type Basic[T any] struct{}
 
 // Traits returns none.
 func (Basic[T]) Traits() Traits { return Traits{} }
-
-// Grant ignores the lease.
-func (Basic[T]) Grant(Lease) {}
-
-// RevokeSubmits has nothing to report.
-func (Basic[T]) RevokeSubmits() Usage { return Usage{} }
-
-// RevokeTakes does nothing.
-func (Basic[T]) RevokeTakes() {}
 
 // Ended takes no task back.
 func (Basic[T]) Ended(*Entry[T], *Outcome) bool { return false }

@@ -12,15 +12,21 @@ import (
 // somebody asks for its channel or finds it ended. There is one type for each way
 // in which such a context can end.
 
-// Context returns what the job's handler gets.
+// ContextOwner returns the job whose context this one's handler gets.
+func (j *Job) ContextOwner() *Job {
+	if j.Origin.Shared != nil {
+		return j.Origin.Shared
+	}
+	return j
+}
+
+// Context returns the job's own context.
 func (j *Job) Context() context.Context {
 	switch j.Origin.Kind {
 	case Values, Executed:
 		return (*valuesContext)(j)
 	case Called:
 		return (*callContext)(j)
-	case Streamed:
-		return (*taskContext)(j.Origin.Batch.(SharedContext).ContextJob())
 	default:
 		return (*taskContext)(j)
 	}
@@ -113,8 +119,6 @@ func (c *taskContext) Err() error {
 func (j *Job) Interrupt(cause error) {
 	switch j.Origin.Kind {
 	case Values, Executed: // the pool's Stopper ends these
-	case Streamed:
-		j.Origin.Batch.(SharedContext).ContextJob().Interrupt(cause)
 	case Called:
 		(*callContext)(j).canceler() // the Stopper ends this too, but it must know now whether the parent came first
 		j.subtaskScope().Cancel(cause)

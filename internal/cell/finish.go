@@ -4,9 +4,9 @@ import "github.com/poolgen/poolgen/internal/taskctx"
 
 // Outcome is how a task has ended.
 type Outcome struct {
-	Phase       Phase
-	parentFirst bool
-	Err         error // for Failed and Aborted
+	Phase Phase
+	flags uint32 // parentFirst, or 0
+	Err   error  // for Failed and Aborted
 }
 
 // Abort returns the outcome of a task that gives no value but err.
@@ -14,12 +14,15 @@ func Abort(err error) Outcome { return Outcome{Phase: Aborted, Err: err} }
 
 // Expired returns the outcome of a job whose parent has ended.
 func (j *Job) Expired() Outcome {
-	return Outcome{Aborted, true, taskctx.Because(taskctx.ErrCanceled, j.Parent)}
+	return Outcome{Aborted, parentFirst, taskctx.Because(taskctx.ErrCanceled, j.Parent)}
 }
 
 // Returned gives the outcome of a task whose handler has just returned. No lock may be held.
 func (j *Job) Returned(err error) Outcome {
-	outcome := Outcome{Phase: Succeeded, parentFirst: j.Parent.Err() != nil, Err: err}
+	outcome := Outcome{Phase: Succeeded, Err: err}
+	if j.Origin.Kind != Streamed && j.Origin.Kind != Called && j.Parent.Err() != nil { // those contexts outlive the task
+		outcome.flags = parentFirst
+	}
 	if err != nil {
 		outcome.Phase = Failed
 	}
@@ -29,21 +32,18 @@ func (j *Job) Returned(err error) Outcome {
 // EndContext ends the context of a task that has run for the last time, so that whoever
 // finds its future complete finds that ended too. No lock may be held.
 func (j *Job) EndContext() {
-	x := j.extra.Load()
-	if x != nil {
-		x.own.Load().Close()
+	if j.extra.Load() != nil {
+		j.endContext()
 	}
 }
+
+func (j *Job) endContext() { j.extra.Load().own.Load().Close() }
 
 // Finish completes the future, and reports whether this call did. It calls no user
 // code, so the pool's lock may be held. The winner owes a Notify.
 func (j *Job) Finish(from Phase, outcome Outcome) bool {
-	var flags uint32
-	if outcome.parentFirst {
-		flags = parentFirst
-	}
 	if outcome.Err == nil {
-		moved := j.move(from, outcome.Phase, flags)
+		moved := j.move(from, outcome.Phase, outcome.flags)
 		if moved {
 			j.CloseDone()
 		}
@@ -52,7 +52,7 @@ func (j *Job) Finish(from Phase, outcome Outcome) bool {
 	x := j.needExtra()
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	if !j.move(from, outcome.Phase, flags) {
+	if !j.move(from, outcome.Phase, outcome.flags) {
 		return false
 	}
 	x.err = outcome.Err
@@ -63,13 +63,8 @@ func (j *Job) Finish(from Phase, outcome Outcome) bool {
 // Notify does all that follows from the end of a job: it ends its context, and
 // tells its waiters, its callbacks and its batch. No lock may be held.
 func (j *Job) Notify() {
-	x := j.extra.Load()
-	if x != nil && j.Phase().Final() { // see Reset
-		j.CloseDone()
-		j.Unwatch()
-		x.own.Load().Close()
-		x.subtasks.Load().Close()
-		j.startCallbacks()
+	if j.extra.Load() != nil {
+		j.notifyExtra()
 	}
 	j.ReleaseParent()
 	j.Wake()
@@ -78,9 +73,25 @@ func (j *Job) Notify() {
 	}
 }
 
+func (j *Job) notifyExtra() {
+	if !j.Phase().Final() { // see Reset
+		return
+	}
+	x := j.extra.Load()
+	j.CloseDone()
+	j.Unwatch()
+	x.own.Load().Close()
+	x.subtasks.Load().Close()
+	j.startCallbacks()
+}
+
 // End is Finish and Notify, for a caller who holds no lock.
-func (j *Job) End(from Phase, outcome Outcome) bool {
-	moved := j.Finish(from, outcome)
+func (j *Job) End(from Phase, outcome Outcome) (moved bool) {
+	if outcome.Err == nil {
+		moved = j.move(from, outcome.Phase, outcome.flags)
+	} else {
+		moved = j.Finish(from, outcome)
+	}
 	if moved {
 		j.Notify()
 	}
@@ -123,10 +134,14 @@ func (j *Job) Note(err error) {
 
 // Noted returns what Note has left, or nil.
 func (j *Job) Noted() error {
-	x := j.extra.Load()
-	if x == nil {
+	if j.extra.Load() == nil {
 		return nil
 	}
+	return j.noted()
+}
+
+func (j *Job) noted() error {
+	x := j.extra.Load()
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if j.Phase().Final() {
@@ -166,10 +181,12 @@ func (j *Job) SetWatch(watch Watch) {
 
 // Unwatch stops the watch on a job that has left the queue, if it has one. No lock may be held.
 func (j *Job) Unwatch() {
-	x := j.extra.Load()
-	if x == nil {
-		return
+	if j.extra.Load() != nil {
+		j.extra.Load().unwatch()
 	}
+}
+
+func (x *extra) unwatch() {
 	x.mu.Lock()
 	watch := x.watch
 	x.watch = nil

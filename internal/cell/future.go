@@ -41,7 +41,9 @@ func (c *Cell[R]) Result() (none R, err error) {
 
 // Stop cancels a task that has not started, and reports whether it did.
 func (j *Job) Stop() bool {
-	j.ExpireIfDue()
+	if j.Origin.Kind == Submitted {
+		j.ExpireIfDue()
+	}
 	return j.Origin.Home.Pool.Stop(j)
 }
 

@@ -47,10 +47,11 @@ func (k Kind) Detached() bool { return k <= Executed }
 
 // Origin is what the jobs from one way in have in common.
 type Origin struct {
-	Kind  Kind
-	Home  *Home
-	Batch Batch // nil unless the jobs belong to one
-	Plan  Plan  // nil unless the one job is a series, or a timer on the wall clock
+	Kind   Kind
+	Home   *Home
+	Batch  Batch // nil unless the jobs belong to one
+	Shared *Job  // for the kind Streamed, the job whose context every handler gets
+	Plan   Plan  // nil unless the one job is a series, or a timer on the wall clock
 }
 
 // Batch is a call that owns many jobs: a group, a stream or InvokeAny. Its methods
@@ -64,12 +65,6 @@ type Batch interface {
 type Expirer interface {
 	// Expire withdraws the batch's queued tasks, because its context has ended.
 	Expire()
-}
-
-// SharedContext is a Batch whose jobs are of the kind Streamed.
-type SharedContext interface {
-	// ContextJob returns the job whose context every handler gets.
-	ContextJob() *Job
 }
 
 // Plan says when a timer runs. Package timers has the one implementation.

@@ -79,22 +79,30 @@ func Inherit(ctx context.Context, pool *Home) (parent context.Context, held *tas
 	}
 }
 
-// Adopt makes ctx, as Inherit sees it, the parent of a new job. The job must then be
-// ended, or else be given a ReleaseParent.
-func (j *Job) Adopt(ctx context.Context) {
-	parent, held := Inherit(ctx, j.Origin.Home)
-	j.Parent = parent
+// Adopt makes ctx, as Inherit sees it, the parent of a new job. If it reports true, the job
+// must then be ended, or else be given a ReleaseParent.
+func (j *Job) Adopt(ctx context.Context) (holds bool) {
+	j.Parent = ctx
+	return ctx != context.Background() && j.adopt()
+}
+
+func (j *Job) adopt() bool {
+	var held *taskctx.Scope
+	j.Parent, held = Inherit(j.Parent, j.Origin.Home)
 	if held != nil {
 		j.word.Init(holdsParent)
 	}
+	return held != nil
 }
 
 // ReleaseParent undoes Adopt. Notify calls it.
 func (j *Job) ReleaseParent() {
 	if j.word.Load()&holdsParent != 0 {
-		scopeBehind(j.Parent).Release()
+		j.releaseParent()
 	}
 }
+
+func (j *Job) releaseParent() { scopeBehind(j.Parent).Release() }
 
 // scopeBehind returns the scope that would end ctx when some task returns, or nil.
 func scopeBehind(ctx context.Context) *taskctx.Scope {

@@ -31,6 +31,12 @@ func (j *Job) Sleep(abort <-chan struct{}, wanted func() bool) bool {
 
 // Wake wakes the goroutine that is in Sleep, if there is one.
 func (j *Job) Wake() {
+	if j.sleeper.Load() != nil {
+		j.wake()
+	}
+}
+
+func (j *Job) wake() {
 	parker := j.sleeper.Load()
 	if parker != nil && j.sleeper.CompareAndSwap(parker, nil) {
 		parker.Unpark()

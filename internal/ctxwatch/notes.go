@@ -37,9 +37,6 @@ func (w *Watcher) Pending() bool { return w.pending.Load() }
 
 // Note records a job that has been admitted. It reports whether that made a flush pending.
 func (w *Watcher) Note(job *cell.Job) (first bool) {
-	if job.Parent == context.Background() {
-		return false
-	}
 	w.notesMu.Lock()
 	if len(w.notes) >= w.pruneAt {
 		w.prune()

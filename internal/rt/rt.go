@@ -80,7 +80,9 @@ func (w *Word) Init(value uint32) { w.value = value }
 func (w *Word) Load() uint32 { return atomic.LoadUint32(&w.value) }
 
 // CompareAndSwap is atomic.Uint32.CompareAndSwap.
-func (w *Word) CompareAndSwap(old, next uint32) bool { return atomic.CompareAndSwapUint32(&w.value, old, next) }
+func (w *Word) CompareAndSwap(old, next uint32) bool {
+	return atomic.CompareAndSwapUint32(&w.value, old, next)
+}
 
 // Parker puts one goroutine to sleep. It remembers one Unpark that comes early.
 type Parker struct{ permit chan struct{} }

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"context"
 	"time"
 
 	"github.com/poolgen/poolgen/internal/cell"
@@ -28,6 +29,12 @@ type contexts struct {
 
 // Watch has a job that has been admitted end with its parent. The lock must not be held.
 func (s *Scheduler) Watch(job *cell.Job) {
+	if job.Parent != context.Background() {
+		s.watch(job)
+	}
+}
+
+func (s *Scheduler) watch(job *cell.Job) {
 	if s.contexts.watcher.Note(job) {
 		s.Lock()
 		s.contexts.flushAt = Never

@@ -1,6 +1,8 @@
 package sched
 
 import (
+	"time"
+
 	"github.com/poolgen/poolgen/internal/ctl"
 	"github.com/poolgen/poolgen/internal/rt"
 	"github.com/poolgen/poolgen/internal/sizes"
@@ -32,7 +34,7 @@ func (s *Scheduler) AwaitTask(w *Worker) bool {
 	earned := w.Streak >= sizes.Streak
 	w.Streak = 0
 	if earned && s.running() && s.MayTake() && rt.Multicore() {
-		s.linger()
+		s.linger(w)
 		return true
 	}
 	s.goIdle(w)
@@ -45,12 +47,13 @@ func (s *Scheduler) AwaitTask(w *Worker) bool {
 	return true
 }
 
-func (s *Scheduler) linger() {
+func (s *Scheduler) linger(w *Worker) {
 	room := s.limits.Capacity + s.vacancies()
 	cycles := min(room, cyclesPerRound/cyclesPerTask) * cyclesPerTask
 	ready := 0
 	for range mostRounds {
 		s.Unlock()
+		s.yieldToWaiters(w)
 		rt.Spin(cycles)
 		s.Lock()
 		before := ready
@@ -61,9 +64,31 @@ func (s *Scheduler) linger() {
 	}
 }
 
+// yieldToWaiters is for a worker that has completed futures and will now spin. Go runs a goroutine
+// that it has woken on the waker's processor, once that is free, and other processors leave it
+// alone for some tens of microseconds. Yielding lets it run here at once, and moves the worker to
+// a free processor. If there is none, tasks wait for the worker's turn, so after a slow yield the
+// pool does without for a hundred times as long.
+func (s *Scheduler) yieldToWaiters(w *Worker) {
+	const slow, restFactor = 500 * time.Microsecond, 100 // the kernel wakes a thread in a tenth of that
+	if !w.HadWaiters {
+		return
+	}
+	w.HadWaiters = false
+	start := s.clock.Read()
+	if start < Instant(s.yieldFrom.Load()) {
+		return
+	}
+	rt.Yield()
+	took := time.Duration(s.clock.Read() - start)
+	if took > slow {
+		s.yieldFrom.Store(int64(start.Add(restFactor * min(took, time.Second))))
+	}
+}
+
 func (s *Scheduler) goIdle(w *Worker) {
 	s.setState(w, idle)
-	w.Streak = 0
+	w.Streak, w.HadWaiters = 0, false
 	if s.mayExpire() {
 		w.idleSince = s.clock.Refresh()
 	}

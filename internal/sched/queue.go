@@ -4,8 +4,11 @@ package sched
 type Queue interface {
 	// Backlog says what the queue holds. While a lease is out, that may change at any moment.
 	Backlog() Backlog
+}
 
-	// Grant offers a lease. None is out. A queue need not use any of it.
+// Lessee is a Queue that has a use for leases.
+type Lessee interface {
+	// Grant offers a lease. None is out. The queue need not use all of it.
 	Grant(Lease)
 
 	// RevokeSubmits ends the submitters' part of the lease, and says what they did with it.

@@ -42,6 +42,7 @@ type Counts struct {
 type Scheduler struct {
 	// Fixed by Init.
 	queue      Queue
+	lessee     Lessee // nil unless the queue is one
 	host       Host
 	terminated chan struct{}
 
@@ -77,6 +78,7 @@ type Scheduler struct {
 // Init prepares the scheduler of a new pool. Configure must follow.
 func (s *Scheduler) Init(queue Queue, host Host) {
 	s.queue, s.host, s.terminated = queue, host, make(chan struct{})
+	s.lessee, _ = queue.(Lessee)
 	s.clock.epoch = rt.NewEpoch()
 	s.alarm.at, s.contexts.flushAt = Never, Never
 	s.growthPause.reset()

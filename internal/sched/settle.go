@@ -119,7 +119,7 @@ func (s *Scheduler) settle() {
 	if !s.running() {
 		s.owed.terminate = s.tryTerminate()
 	}
-	if !s.submitsLeased || s.takesLeased != s.mayTakeUnlocked() && s.offered.len == 0 {
+	if s.lessee != nil && s.offered.len == 0 && (!s.submitsLeased || s.takesLeased != s.mayTakeUnlocked()) {
 		s.grant()
 	}
 }
@@ -135,13 +135,19 @@ func (s *Scheduler) Backlog() Backlog {
 // come before anything that lessens the room.
 func (s *Scheduler) RevokeSubmits() {
 	if s.submitsLeased {
-		s.submitsLeased = false
-		used := s.queue.RevokeSubmits()
+		s.revokeSubmits()
+	}
+}
+
+func (s *Scheduler) revokeSubmits() {
+	s.submitsLeased = false
+	for s.offered.len > 0 {
+		s.recall(s.offered.first())
+	}
+	if s.lessee != nil {
+		used := s.lessee.RevokeSubmits()
 		s.Counts.Accepted += used.Accepted
 		s.Counts.Canceled += used.Canceled
-		for s.offered.len > 0 {
-			s.recall(s.offered.first())
-		}
 	}
 }
 
@@ -150,7 +156,7 @@ func (s *Scheduler) revokeAll() {
 	s.RevokeSubmits()
 	if s.takesLeased {
 		s.takesLeased = false
-		s.queue.RevokeTakes()
+		s.lessee.RevokeTakes()
 	}
 }
 
@@ -172,7 +178,7 @@ func (s *Scheduler) grant() {
 	if s.whenQuiet != nil { // a task that came and went on the lease would tell nobody
 		lease.Delayed = 0
 	}
-	s.queue.Grant(lease)
+	s.lessee.Grant(lease)
 	s.submitsLeased, s.takesLeased = true, lease.Takes
 }
 

@@ -3,6 +3,7 @@ package sched
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/poolgen/poolgen/internal/ctl"
 	"github.com/poolgen/poolgen/internal/rt"
@@ -22,6 +23,9 @@ type Worker struct {
 
 	// Streak counts the tasks that the worker has run since it last waited. The worker adds to it.
 	Streak int
+
+	// HadWaiters is set by the worker if somebody may have been waiting for one of those tasks.
+	HadWaiters bool
 
 	loan loan
 
@@ -62,6 +66,9 @@ type workers struct {
 	guests, acceptedGuests int
 
 	growthPause growthPause
+
+	// Stored by a worker after a slow yield. It orders nothing.
+	yieldFrom atomic.Int64
 }
 
 func (s *Scheduler) count() int { return s.ctl.Load().Workers() }

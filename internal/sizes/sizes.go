@@ -4,8 +4,8 @@ package sizes
 
 const (
 	// Segment is the most slots in one segment of a ring. Submitters and workers
-	// each take the pool's lock once for a segment, which at this size adds well
-	// under a nanosecond to a task. It must be a power of two.
+	// each take the pool's lock once for a segment, which at this size adds half
+	// a nanosecond to a task. It must be a power of two.
 	Segment = 1024
 
 	// SegmentBytes gives large tasks shorter segments. An idle pool keeps one
@@ -17,13 +17,10 @@ const (
 	// of a typical second-level cache, and a longer queue costs a miss for each task.
 	LongBacklog = 8192
 
-	// MinNode is the fewest tasks that a node of a priority queue has room for. It
-	// keeps the tree shallow for tasks of any size.
-	MinNode = 8
-
-	// NodeBytes is a node's room for more tasks than that. An insertion shifts half
-	// a node, and at this size that costs about as much as the search did.
-	NodeBytes = 2048
+	// A node of a priority queue has room for NodeBytes of tasks, but for no fewer than MinNode
+	// and no more than MaxNode. An insertion shifts half a node, and at this size that costs about
+	// as much as the search did. MinNode is the least for which a split leaves two in each half.
+	NodeBytes, MinNode, MaxNode = 2048, 4, 128
 
 	// Block is the timers in one block of the wheel, which makes a block 512 bytes.
 	Block = 30

@@ -304,7 +304,7 @@ func (p *Elastic[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.Index()%ring.Stride == 0 {
+	if tail.BeginsStride() {
 		segment.Fetch(tail)
 	}
 	return true
@@ -324,8 +324,8 @@ func (p *Elastic[T, R]) getTask(w *elasticWorker[T, R], t *elasticTaker[T]) bool
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.Index()%ring.Stride == 0 {
-				segment.FetchFilled(head)
+			if head.BeginsStride() {
+				t.Fetch(head)
 			}
 			return true
 		case p.queue.Head() == head:

@@ -300,7 +300,7 @@ func (p *Fixed[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.Index()%ring.Stride == 0 {
+	if tail.BeginsStride() {
 		segment.Fetch(tail)
 	}
 	return true
@@ -320,8 +320,8 @@ func (p *Fixed[T, R]) getTask(w *fixedWorker[T, R], t *fixedTaker[T]) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.Index()%ring.Stride == 0 {
-				segment.FetchFilled(head)
+			if head.BeginsStride() {
+				t.Fetch(head)
 			}
 			return true
 		case p.queue.Head() == head:

@@ -297,9 +297,6 @@ func (*priorityTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Priority[T, R]) offer(T) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*Priority[T, R]) getTask(*priorityWorker[T, R], *priorityTaker) bool { return false }
-
 type priorityQueue[T any] = ordered.Queue[T]
 
 func (p *Priority[T, R]) initQueue() { p.queue.Init(p.search) }
@@ -316,6 +313,13 @@ func (p *Priority[T, R]) search(task T, sorted []T) int {
 		i--
 	}
 	return i
+}
+
+// getTask takes a busy worker's next task, under the lock.
+func (p *Priority[T, R]) getTask(w *priorityWorker[T, R], _ *priorityTaker) bool {
+	found := w.LockToTake() && p.queue.Pop(&w.Entry)
+	w.Unlock()
+	return found
 }
 
 func (c *PriorityConfig[T]) toCore() (all core.Config[T]) {

@@ -335,12 +335,12 @@ func (*scheduledTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Scheduled[T, R]) offer(T) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*Scheduled[T, R]) getTask(*scheduledWorker[T, R], *scheduledTaker) bool { return false }
-
 type scheduledQueue[T any] = timers.Queue[T]
 
 func (p *Scheduled[T, R]) initQueue() { p.queue.Init(p.x.Clock()) }
+
+// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*Scheduled[T, R]) getTask(*scheduledWorker[T, R], *scheduledTaker) bool { return false }
 
 func (c *ScheduledConfig[T]) toCore() (all core.Config[T]) {
 	all.Name = c.Name

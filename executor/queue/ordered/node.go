@@ -9,36 +9,62 @@ import (
 // node holds a leaf's tasks or, higher up, the first task under each child.
 type node[T any] struct {
 	parent    *node[T]
-	tasks     []T
-	links     []link[T] // beside tasks; nil until one has a link
-	from, end int       // the positions in use; the first can leave without a shift
+	children  []*node[T] // beside tasks, in an inner node
+	extras    []extra    // beside tasks, in a leaf; nil until one has a job or a time
+	from, end int        // the positions in use; the first can leave without a shift
 	inner     bool
+	tasks     []T
 }
 
-// link is a child of an inner node, or the rest of a leaf's entry.
+// extra is the rest of a leaf's entry.
+type extra struct {
+	job *queue.Job
+	at  queue.Instant
+}
+
+// link is what goes with a task: a child in an inner node, and an extra in a leaf.
 type link[T any] struct {
 	child *node[T]
-	job   *queue.Job
-	at    queue.Instant
+	extra
 }
 
 func (q *Queue[T]) newNode(inner bool) *node[T] {
 	n := q.spare
 	q.spare = nil
 	if n == nil {
-		n = &node[T]{tasks: make([]T, q.width)}
+		n = allocate[T](q.width)
+	}
+	if inner && n.children == nil {
+		n.children = make([]*node[T], q.width)
 	}
 	n.from, n.end, n.inner = 0, 0, inner
 	return n
 }
 
+// allocate puts the tasks of the widest node beside its header, which spares a search a cache miss at each level.
+func allocate[T any](width int) *node[T] {
+	if width < sizes.MaxNode {
+		return &node[T]{tasks: make([]T, width)}
+	}
+	both := new(struct {
+		node  node[T]
+		tasks [sizes.MaxNode]T
+	})
+	both.node.tasks = both.tasks[:]
+	return &both.node
+}
+
 func (n *node[T]) len() int { return n.end - n.from }
 
 func (n *node[T]) link(i int) link[T] {
-	if n.links == nil {
+	switch {
+	case n.inner:
+		return link[T]{child: n.children[i]}
+	case n.extras != nil:
+		return link[T]{extra: n.extras[i]}
+	default:
 		return link[T]{}
 	}
-	return n.links[i]
 }
 
 func (n *node[T]) entry(i int) queue.Entry[T] {
@@ -52,16 +78,21 @@ func (n *node[T]) set(i int, task T, l link[T]) {
 }
 
 func (n *node[T]) setLink(i int, l link[T]) {
-	if n.links == nil {
-		if l == (link[T]{}) {
+	if n.inner {
+		n.children[i] = l.child
+		if l.child != nil {
+			l.child.parent = n
+		}
+		return
+	}
+	if n.extras == nil {
+		if l.extra == (extra{}) {
 			return
 		}
-		n.links = make([]link[T], len(n.tasks))
+		n.extras = make([]extra, len(n.tasks))
 	}
-	n.links[i] = l
-	if l.child != nil {
-		l.child.parent = n
-	} else if l.job.Tracked() {
+	n.extras[i] = l.extra
+	if l.job.Tracked() {
 		layout.SetNode(l.job, n)
 	}
 }
@@ -74,7 +105,7 @@ func (n *node[T]) unset(i int) {
 // position returns where the node is among its parent's children.
 func (n *node[T]) position() int {
 	i := n.parent.from
-	for n.parent.links[i].child != n {
+	for n.parent.children[i] != n {
 		i++
 	}
 	return i
@@ -82,14 +113,14 @@ func (n *node[T]) position() int {
 
 func (n *node[T]) firstLeaf() *node[T] {
 	for n.inner {
-		n = n.links[n.from].child
+		n = n.children[n.from]
 	}
 	return n
 }
 
 func (n *node[T]) lastLeaf() *node[T] {
 	for n.inner {
-		n = n.links[n.end-1].child
+		n = n.children[n.end-1]
 	}
 	return n
 }
@@ -99,7 +130,7 @@ func (n *node[T]) nextLeaf() *node[T] {
 	for ; n.parent != nil; n = n.parent {
 		next := n.position() + 1
 		if next < n.parent.end {
-			return n.parent.links[next].child.firstLeaf()
+			return n.parent.children[next].firstLeaf()
 		}
 	}
 	return nil
@@ -108,8 +139,10 @@ func (n *node[T]) nextLeaf() *node[T] {
 // shift moves some positions, and leaves copies in those that they vacate.
 func (n *node[T]) shift(from, end, by int) {
 	copy(n.tasks[from+by:], n.tasks[from:end])
-	if n.links != nil {
-		copy(n.links[from+by:], n.links[from:end])
+	if n.inner {
+		copy(n.children[from+by:], n.children[from:end])
+	} else if n.extras != nil {
+		copy(n.extras[from+by:], n.extras[from:end])
 	}
 }
 
@@ -184,7 +217,7 @@ func (q *Queue[T]) detach(n *node[T]) {
 	}
 	q.remove(n.parent, n.position())
 	n.parent = nil
-	if q.width >= sizes.MinNode {
+	if q.width > sizes.MinNode {
 		q.spare = n
 	}
 }
@@ -197,10 +230,10 @@ func (q *Queue[T]) merge(n *node[T]) {
 		parent, i := n.parent, n.position()
 		var left, right *node[T]
 		switch {
-		case i+1 < parent.end && sparse(parent.links[i+1].child):
-			left, right = n, parent.links[i+1].child
-		case i > parent.from && sparse(parent.links[i-1].child):
-			left, right = parent.links[i-1].child, n
+		case i+1 < parent.end && sparse(parent.children[i+1]):
+			left, right = n, parent.children[i+1]
+		case i > parent.from && sparse(parent.children[i-1]):
+			left, right = parent.children[i-1], n
 		}
 		if left == nil || right == q.walkNext {
 			return

@@ -27,12 +27,8 @@ type Queue[T any] struct {
 
 // Init prepares an empty queue. Search returns how many of the sorted tasks are at least as urgent as the given one.
 func (q *Queue[T]) Init(search func(task T, sorted []T) int) {
-	const perTask = 8 // bytes that a task costs an insertion besides its own, so that empty ones are not free
 	var task T
-	q.search, q.width = search, sizes.MinNode+sizes.NodeBytes/(perTask+int(unsafe.Sizeof(task)))
-	if unsafe.Sizeof(task) > sizes.SegmentBytes {
-		q.width = 4 // the least for which a split leaves two in each half
-	}
+	q.search, q.width = search, min(max(sizes.NodeBytes/max(int(unsafe.Sizeof(task)), 1), sizes.MinNode), sizes.MaxNode)
 }
 
 // Traits says that a submit calls the order function.
@@ -49,15 +45,18 @@ func (q *Queue[T]) find(task T) (n *node[T], i int, err error) {
 	if q.root == nil {
 		q.root = q.newNode(false)
 	}
-	guard.Call(func() {
-		for n = q.root; ; n = n.links[max(i-1, n.from)].child {
-			i = n.from + q.search(task, n.tasks[n.from:n.end])
-			if !n.inner {
-				return
-			}
-		}
-	}, func(failure error) { err = failure })
+	guard.Call(func() { n, i = q.descend(task) }, func(failure error) { err = failure })
 	return n, i, err
+}
+
+func (q *Queue[T]) descend(task T) (*node[T], int) {
+	for n := q.root; ; {
+		i := n.from + q.search(task, n.tasks[n.from:n.end])
+		if !n.inner {
+			return n, i
+		}
+		n = n.children[max(i-1, n.from)]
+	}
 }
 
 // Push adds an entry behind all that are as urgent.
@@ -71,7 +70,7 @@ func (q *Queue[T]) Push(e queue.Entry[T]) error {
 
 func (q *Queue[T]) add(n *node[T], i int, e queue.Entry[T]) {
 	q.size++
-	q.insert(n, i, e.Task, link[T]{job: e.Job, at: e.At})
+	q.insert(n, i, e.Task, link[T]{extra: extra{e.Job, e.At}})
 }
 
 // Peek returns the most urgent entry of a queue that is not empty.
@@ -106,7 +105,7 @@ func (q *Queue[T]) Unlink(job *queue.Job, into *queue.Entry[T]) bool {
 		return false
 	}
 	i := n.from
-	for n.links[i].job != job {
+	for n.extras[i].job != job {
 		i++
 	}
 	q.take(n, i, into)
@@ -154,7 +153,7 @@ func (q *Queue[T]) Walk(visit func(*queue.Entry[T]), pause func()) {
 		for i := n.from; i < n.end; i++ {
 			e = n.entry(i)
 			visit(&e)
-			n.setLink(i, link[T]{job: e.Job, at: e.At})
+			n.setLink(i, link[T]{extra: extra{e.Job, e.At}})
 		}
 		pause()
 	}

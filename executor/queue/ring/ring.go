@@ -111,6 +111,9 @@ func (q *Queue[T]) Offer(task T, job *queue.Job, at queue.Instant) bool {
 		}
 		if q.Claim(tail, 1) {
 			last.fill(tail, task, job, at)
+			if tail.BeginsStride() {
+				last.Fetch(tail)
+			}
 			return true
 		}
 		if q.Tail().position() != tail.position() { // a rival has won, and not the lock's holder

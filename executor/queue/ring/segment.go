@@ -2,7 +2,6 @@ package ring
 
 import (
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/layout"
@@ -94,41 +93,19 @@ func (s *Segment[T]) Empty(at Cursor, tag uint64, into *queue.Entry[T]) {
 	}
 }
 
-// Stride is how many slots are fetched at a time. It is 16 cache lines of small tasks,
-// which is about as many misses as a core can have under way.
-const Stride = 64
-
-// Fetch reads a stride of slots, so that their cache misses overlap. One at a time, each
-// would stall an atomic operation for a trip to the other core.
-func (s *Segment[T]) Fetch(from Cursor) {
-	const line = 64
-	perLine := max(line/unsafe.Sizeof(s.slots[0]), 1)
-	end := min(from.Index()+Stride, uint(len(s.slots)))
-	for i := from.Index(); i < end; i += uint(perLine) {
-		s.slots[i].tag.Load()
-	}
-}
-
-// FetchFilled is Fetch for a worker, who must not pull lines from under a submitter.
-func (s *Segment[T]) FetchFilled(from Cursor) {
-	_, isFilled := s.Holds(from.plus(Stride - 1))
-	if isFilled {
-		s.Fetch(from)
-	}
-}
-
 // Taker is a worker's count of the slots that it has emptied in one segment. Reporting them
 // all at once spares it an atomic operation for each task.
 type Taker[T any] struct {
-	segment *Segment[T]
-	emptied int32
+	segment      *Segment[T]
+	emptied      int32
+	pausedInVain bool // see Fetch
 }
 
 // Emptied must follow each Empty that is made without the lock.
 func (t *Taker[T]) Emptied(s *Segment[T]) {
 	if s != t.segment {
 		t.Leave()
-		t.segment = s
+		*t = Taker[T]{segment: s}
 	}
 	t.emptied++
 }

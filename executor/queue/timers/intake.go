@@ -77,6 +77,9 @@ func (q *Queue[T]) Grant(lease queue.Lease) {
 	in.mu.Unlock()
 }
 
+// RevokeTakes does nothing, since workers take timers only under the lock.
+func (q *Queue[T]) RevokeTakes() {}
+
 // RevokeSubmits closes the intake, and files what it holds.
 func (q *Queue[T]) RevokeSubmits() (used queue.Usage) {
 	if q.horizon == queue.Never {

@@ -299,9 +299,6 @@ func (*eagerByRankTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*eagerByRank) offer(*harness.Task) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*eagerByRank) getTask(*eagerByRankWorker, *eagerByRankTaker) bool { return false }
-
 type eagerByRankQueue = ordered.Queue[*harness.Task]
 
 func (p *eagerByRank) initQueue() { p.queue.Init(p.search) }
@@ -318,6 +315,13 @@ func (p *eagerByRank) search(task *harness.Task, sorted []*harness.Task) int {
 		i--
 	}
 	return i
+}
+
+// getTask takes a busy worker's next task, under the lock.
+func (p *eagerByRank) getTask(w *eagerByRankWorker, _ *eagerByRankTaker) bool {
+	found := w.LockToTake() && p.queue.Pop(&w.Entry)
+	w.Unlock()
+	return found
 }
 
 func (c *eagerByRankConfig) toCore() (all core.Config[*harness.Task]) {

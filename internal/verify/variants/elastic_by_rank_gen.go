@@ -301,9 +301,6 @@ func (*elasticByRankTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*elasticByRank) offer(*harness.Task) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*elasticByRank) getTask(*elasticByRankWorker, *elasticByRankTaker) bool { return false }
-
 type elasticByRankQueue = ordered.Queue[*harness.Task]
 
 func (p *elasticByRank) initQueue() { p.queue.Init(p.search) }
@@ -320,6 +317,13 @@ func (p *elasticByRank) search(task *harness.Task, sorted []*harness.Task) int {
 		i--
 	}
 	return i
+}
+
+// getTask takes a busy worker's next task, under the lock.
+func (p *elasticByRank) getTask(w *elasticByRankWorker, _ *elasticByRankTaker) bool {
+	found := w.LockToTake() && p.queue.Pop(&w.Entry)
+	w.Unlock()
+	return found
 }
 
 func (c *elasticByRankConfig) toCore() (all core.Config[*harness.Task]) {

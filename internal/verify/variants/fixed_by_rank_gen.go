@@ -295,9 +295,6 @@ func (*fixedByRankTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*fixedByRank) offer(*harness.Task) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*fixedByRank) getTask(*fixedByRankWorker, *fixedByRankTaker) bool { return false }
-
 type fixedByRankQueue = ordered.Queue[*harness.Task]
 
 func (p *fixedByRank) initQueue() { p.queue.Init(p.search) }
@@ -314,6 +311,13 @@ func (p *fixedByRank) search(task *harness.Task, sorted []*harness.Task) int {
 		i--
 	}
 	return i
+}
+
+// getTask takes a busy worker's next task, under the lock.
+func (p *fixedByRank) getTask(w *fixedByRankWorker, _ *fixedByRankTaker) bool {
+	found := w.LockToTake() && p.queue.Pop(&w.Entry)
+	w.Unlock()
+	return found
 }
 
 func (c *fixedByRankConfig) toCore() (all core.Config[*harness.Task]) {

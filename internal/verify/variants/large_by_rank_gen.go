@@ -287,9 +287,6 @@ func (*largeByRankTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*largeByRank) offer(large) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*largeByRank) getTask(*largeByRankWorker, *largeByRankTaker) bool { return false }
-
 type largeByRankQueue = ordered.Queue[large]
 
 func (p *largeByRank) initQueue() { p.queue.Init(p.search) }
@@ -306,6 +303,13 @@ func (p *largeByRank) search(task large, sorted []large) int {
 		i--
 	}
 	return i
+}
+
+// getTask takes a busy worker's next task, under the lock.
+func (p *largeByRank) getTask(w *largeByRankWorker, _ *largeByRankTaker) bool {
+	found := w.LockToTake() && p.queue.Pop(&w.Entry)
+	w.Unlock()
+	return found
 }
 
 func (c *largeByRankConfig) toCore() (all core.Config[large]) {

@@ -333,12 +333,12 @@ func (*largeScheduledTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*largeScheduled) offer(large) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*largeScheduled) getTask(*largeScheduledWorker, *largeScheduledTaker) bool { return false }
-
 type largeScheduledQueue = timers.Queue[large]
 
 func (p *largeScheduled) initQueue() { p.queue.Init(p.x.Clock()) }
+
+// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*largeScheduled) getTask(*largeScheduledWorker, *largeScheduledTaker) bool { return false }
 
 func (c *largeScheduledConfig) toCore() (all core.Config[large]) {
 	all.Name = c.Name

@@ -329,12 +329,12 @@ func (*scheduledTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*scheduled) offer(*harness.Task) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*scheduled) getTask(*scheduledWorker, *scheduledTaker) bool { return false }
-
 type scheduledQueue = timers.Queue[*harness.Task]
 
 func (p *scheduled) initQueue() { p.queue.Init(p.x.Clock()) }
+
+// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*scheduled) getTask(*scheduledWorker, *scheduledTaker) bool { return false }
 
 func (c *scheduledConfig) toCore() (all core.Config[*harness.Task]) {
 	all.Name = c.Name

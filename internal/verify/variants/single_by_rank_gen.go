@@ -292,9 +292,6 @@ func (*singleByRankTaker) Leave() {}
 // offer declines: this queue takes a task only under the pool's lock.
 func (*singleByRank) offer(*harness.Task) bool { return false }
 
-// getTask declines too, and the core takes the next task under the lock.
-func (*singleByRank) getTask(*singleByRankWorker, *singleByRankTaker) bool { return false }
-
 type singleByRankQueue = ordered.Queue[*harness.Task]
 
 func (p *singleByRank) initQueue() { p.queue.Init(p.search) }
@@ -311,6 +308,13 @@ func (p *singleByRank) search(task *harness.Task, sorted []*harness.Task) int {
 		i--
 	}
 	return i
+}
+
+// getTask takes a busy worker's next task, under the lock.
+func (p *singleByRank) getTask(w *singleByRankWorker, _ *singleByRankTaker) bool {
+	found := w.LockToTake() && p.queue.Pop(&w.Entry)
+	w.Unlock()
+	return found
 }
 
 func (c *singleByRankConfig) toCore() (all core.Config[*harness.Task]) {

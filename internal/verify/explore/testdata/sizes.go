@@ -5,6 +5,7 @@ const (
 	SegmentBytes = 1 << 10
 	LongBacklog  = 8
 	MinNode      = 4
+	MaxNode      = 4
 	NodeBytes    = 0
 	Block        = 1
 	CascadeStep  = 1
