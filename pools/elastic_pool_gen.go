@@ -316,7 +316,7 @@ func (p *ElasticPool) getTask(w *elasticPoolWorker, t *elasticPoolTaker) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() {
+			if head.BeginsStride() && w.Job == nil {
 				t.Fetch(head)
 			}
 			return true

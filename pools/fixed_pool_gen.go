@@ -312,7 +312,7 @@ func (p *FixedPool) getTask(w *fixedPoolWorker, t *fixedPoolTaker) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() {
+			if head.BeginsStride() && w.Job == nil {
 				t.Fetch(head)
 			}
 			return true

@@ -39,7 +39,7 @@ func (p *Pool) getTask(w *worker, t *taker) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() {
+			if head.BeginsStride() && w.Job == nil {
 				t.Fetch(head)
 			}
 			return true

@@ -322,7 +322,7 @@ func (p *renderer) getTask(w *rendererWorker, t *rendererTaker) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() {
+			if head.BeginsStride() && w.Job == nil {
 				t.Fetch(head)
 			}
 			return true

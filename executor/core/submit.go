@@ -131,6 +131,10 @@ func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R
 
 // submit admits a new job of the kind Submitted.
 func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) (err error) {
+	if ctx == context.Background() { // it cannot end, and comes from no task
+		job.Parent = ctx
+		return x.admitJob(ctx, job, task, ByPolicy)
+	}
 	if job.Adopt(ctx) {
 		err = guard.ErrGoexit // unless OnReject, Spawn and the order function return
 		defer func() {

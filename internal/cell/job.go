@@ -55,10 +55,6 @@ type Job struct {
 	Index uint32
 	Node  unsafe.Pointer
 
-	// Set by the first goroutine that waits, which then reads word. A finisher writes
-	// word and then reads this, so one sees the other. Whoever clears it owns the wake-up.
-	sleeper atomic.Pointer[rt.Parker]
-
 	// Set once, by the first who needs it. It pairs with word as sleeper does.
 	extra atomic.Pointer[extra]
 
@@ -68,6 +64,10 @@ type Job struct {
 
 	// Handle is the one field of the executor.Future that users hold; see package layout. The pool never reads it.
 	Handle unsafe.Pointer
+
+	// Set by the first goroutine that waits, which then reads word. A finisher writes
+	// word and then reads this, so one sees the other. Whoever clears it owns the wake-up.
+	sleeper atomic.Pointer[rt.Parker]
 }
 
 // extra is what most tasks never need.
@@ -96,6 +96,12 @@ func (j *Job) Phase() Phase { return Phase(j.word.Load() & phaseMask) }
 
 // Started reports whether the job has ever been Running.
 func (j *Job) Started() bool { return j.word.Load()&started != 0 }
+
+// Prefetch reads both ends of the job, which may be in two cache lines.
+func (j *Job) Prefetch() {
+	j.word.Load()
+	j.sleeper.Load()
+}
 
 // Tracked reports whether the job, which may be nil, is the record of one task.
 func (j *Job) Tracked() bool { return j != nil && j.Origin.Kind != Values }

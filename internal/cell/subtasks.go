@@ -82,13 +82,8 @@ func Inherit(ctx context.Context, pool *Home) (parent context.Context, held *tas
 // Adopt makes ctx, as Inherit sees it, the parent of a new job. If it reports true, the job
 // must then be ended, or else be given a ReleaseParent.
 func (j *Job) Adopt(ctx context.Context) (holds bool) {
-	j.Parent = ctx
-	return ctx != context.Background() && j.adopt()
-}
-
-func (j *Job) adopt() bool {
 	var held *taskctx.Scope
-	j.Parent, held = Inherit(j.Parent, j.Origin.Home)
+	j.Parent, held = Inherit(ctx, j.Origin.Home)
 	if held != nil {
 		j.word.Init(holdsParent)
 	}

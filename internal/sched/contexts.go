@@ -29,13 +29,7 @@ type contexts struct {
 
 // Watch has a job that has been admitted end with its parent. The lock must not be held.
 func (s *Scheduler) Watch(job *cell.Job) {
-	if job.Parent != context.Background() {
-		s.watch(job)
-	}
-}
-
-func (s *Scheduler) watch(job *cell.Job) {
-	if s.contexts.watcher.Note(job) {
+	if job.Parent != context.Background() && s.contexts.watcher.Note(job) {
 		s.Lock()
 		s.contexts.flushAt = Never
 		s.Unlock()

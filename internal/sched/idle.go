@@ -51,7 +51,11 @@ func (s *Scheduler) linger(w *Worker) {
 	room := s.limits.Capacity + s.vacancies()
 	cycles := min(room, cyclesPerRound/cyclesPerTask) * cyclesPerTask
 	ready := 0
-	for range mostRounds {
+	rounds := mostRounds
+	if w.HadWaiters {
+		rounds = 1
+	}
+	for range rounds {
 		s.Unlock()
 		s.yieldToWaiters(w)
 		rt.Spin(cycles)

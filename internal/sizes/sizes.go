@@ -9,8 +9,8 @@ const (
 	Segment = 1024
 
 	// SegmentBytes gives large tasks shorter segments. An idle pool keeps one
-	// segment, and this is two goroutine stacks' worth of memory.
-	SegmentBytes = 16 << 10
+	// segment. With less than this, tasks of 256 bytes spend a third of their time at the lock.
+	SegmentBytes = 64 << 10
 
 	// LongBacklog is the backlog from which a submitter offers the workers its
 	// processor before the queue grows further. So many small tasks fill a quarter

@@ -324,7 +324,7 @@ func (p *Elastic[T, R]) getTask(w *elasticWorker[T, R], t *elasticTaker[T]) bool
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() {
+			if head.BeginsStride() && w.Job == nil {
 				t.Fetch(head)
 			}
 			return true

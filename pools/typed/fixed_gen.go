@@ -320,7 +320,7 @@ func (p *Fixed[T, R]) getTask(w *fixedWorker[T, R], t *fixedTaker[T]) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() {
+			if head.BeginsStride() && w.Job == nil {
 				t.Fetch(head)
 			}
 			return true

@@ -317,7 +317,7 @@ func (p *Single[T, R]) getTask(w *singleWorker[T, R], t *singleTaker[T]) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() {
+			if head.BeginsStride() && w.Job == nil {
 				t.Fetch(head)
 			}
 			return true

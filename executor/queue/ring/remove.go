@@ -33,7 +33,7 @@ func (q *Queue[T]) Unlink(job *queue.Job, into *queue.Entry[T]) bool {
 		}
 		isAtHead = at.Index() == head.Index() && q.Advance(head)
 	}
-	s.Empty(at, hasExtra, into)
+	s.Empty(at, s.slots[at.Index()].tag.Load(), into)
 	if isAtHead {
 		s.passed++
 		return true
@@ -92,8 +92,11 @@ func (q *Queue[T]) walkSegment(s *Segment[T], visit func(*queue.Entry[T])) {
 			continue
 		}
 		e = queue.Entry[T]{Task: s.slots[i].task}
-		if tag&hasExtra != 0 {
-			e.Job, e.At = s.extras.Load()[i].job, s.extras.Load()[i].at
+		if tag&hasJob != 0 {
+			e.Job = s.extras.Load().jobs[i]
+		}
+		if tag&hasTime != 0 {
+			e.At = s.extras.Load().times[i]
 		}
 		job := e.Job
 		visit(&e)

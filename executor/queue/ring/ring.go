@@ -212,9 +212,9 @@ func (q *Queue[T]) release(s *Segment[T]) {
 	}
 	s.base, s.next, s.prev = 0, nil, nil
 	// The collector frees spare segments, but only in its second cycle. So keep none from
-	// a backlog that is longer than a steady load would have, or that of very large tasks.
-	const mostSpare = sizes.LongBacklog / sizes.Segment
-	if len(s.slots) > 1 && q.offset <= mostSpare*q.slots {
+	// a backlog that is longer, or takes more memory, than a steady load is likely to.
+	const mostSpareBytes = 2 << 20
+	if len(s.slots) > 0 && q.offset <= min(sizes.LongBacklog, mostSpareBytes/int(unsafe.Sizeof(slot[T]{}))) {
 		q.spare.Put(s)
 	}
 }

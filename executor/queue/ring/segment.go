@@ -12,9 +12,10 @@ import (
 // A slot's tag is its position, with some of these flags. A tag that is left over from the
 // segment's last use has an older position, and so means nothing.
 const (
-	filled   uint64 = 1 << iota
-	hasExtra        // the task has a job or a time
-	hole            // the task was unlinked, and only the lock's holder may pass the slot
+	filled uint64 = 1 << iota
+	hasJob
+	hasTime
+	hole // the task was unlinked, and only the lock's holder may pass the slot
 )
 
 // Segment is a run of slots. Submitters fill only the last segment, and workers take
@@ -23,7 +24,7 @@ type Segment[T any] struct {
 	slots []slot[T]
 
 	// Set once, by the lock's holder, when a task first needs it. It publishes the array.
-	extras atomic.Pointer[[sizes.Segment]extra]
+	extras atomic.Pointer[extras]
 
 	// Workers add the slots that they have emptied without the lock, once they have done with the
 	// segment. That orders their reads before its next use. The lock's holder resets it.
@@ -43,10 +44,10 @@ type slot[T any] struct {
 	task T
 }
 
-// extra is kept beside the slots, so that plain tasks take up fewer cache lines.
-type extra struct {
-	job *queue.Job
-	at  queue.Instant
+// extras are kept beside the slots, so that a task takes up no cache for what it does not have.
+type extras struct {
+	jobs  [sizes.Segment]*queue.Job
+	times [sizes.Segment]queue.Instant
 }
 
 // Fill puts a task with no job in a slot that the caller has claimed.
@@ -58,18 +59,21 @@ func (s *Segment[T]) Fill(at Cursor, task T) {
 
 // fill is Fill for any task. If that has a job or a time, the segment must have its extras.
 func (s *Segment[T]) fill(at Cursor, task T, job *queue.Job, arrived queue.Instant) {
-	if job == nil && arrived == 0 {
-		s.Fill(at, task)
-		return
+	i, tag := at.Index()%sizes.Segment, uint64(at.position())|filled
+	if job != nil {
+		s.extras.Load().jobs[i] = job
+		tag |= hasJob
 	}
-	i := at.Index()
-	s.extras.Load()[i] = extra{job, arrived}
+	if arrived != 0 {
+		s.extras.Load().times[i] = arrived
+		tag |= hasTime
+	}
 	if job.Tracked() {
 		layout.SetNode(job, s)
 		job.Index = at.lowPosition()
 	}
 	s.slots[i].task = task
-	s.slots[i].tag.Store(uint64(at.position()) | filled | hasExtra)
+	s.slots[i].tag.Store(tag)
 }
 
 // Holds reports whether the slot at the head has its task. If so, the tag is for Empty.
@@ -79,17 +83,25 @@ func (s *Segment[T]) Holds(head Cursor) (tag uint64, holds bool) {
 		return 0, false
 	}
 	tag = s.slots[i].tag.Load()
-	return tag, tag&^hasExtra == uint64(head.position())|filled
+	return tag, tag&^(hasJob|hasTime) == uint64(head.position())|filled
 }
 
 // Empty moves the task out of a slot that the caller has won.
 func (s *Segment[T]) Empty(at Cursor, tag uint64, into *queue.Entry[T]) {
 	slot := &s.slots[at.Index()]
 	var none T
-	*into, slot.task = queue.Entry[T]{Task: slot.task}, none
-	if tag&hasExtra != 0 {
-		x := &s.extras.Load()[at.Index()%sizes.Segment]
-		into.Job, into.At, x.job = x.job, x.at, nil
+	into.Task = slot.task
+	slot.task, into.Job, into.At = none, nil, 0
+	if tag&(hasJob|hasTime) != 0 {
+		s.emptyExtras(at, tag, into)
+	}
+}
+
+func (s *Segment[T]) emptyExtras(at Cursor, tag uint64, into *queue.Entry[T]) {
+	x, i := s.extras.Load(), at.Index()%sizes.Segment
+	into.Job, x.jobs[i] = x.jobs[i], nil
+	if tag&hasTime != 0 {
+		into.At = x.times[i]
 	}
 }
 
@@ -133,7 +145,7 @@ func (s *Segment[T]) makeHole(at Cursor) { s.slots[at.Index()].tag.Store(uint64(
 
 func (s *Segment[T]) needExtras() {
 	if s.extras.Load() == nil {
-		s.extras.Store(new([sizes.Segment]extra))
+		s.extras.Store(new(extras))
 	}
 }
 
@@ -156,7 +168,7 @@ func (s *Segment[T]) absorbNext() {
 			var e queue.Entry[T]
 			from.Empty(at, tag, &e)
 			from.makeHole(at)
-			if tag&hasExtra != 0 {
+			if tag&(hasJob|hasTime) != 0 {
 				s.needExtras()
 			}
 			s.fill(s.base.plus(kept), e.Task, e.Job, e.At)

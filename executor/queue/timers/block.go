@@ -32,7 +32,7 @@ func (b *block) add(due queue.Instant, job *queue.Job) {
 func (b *block) prefetch() {
 	for _, job := range &b.jobs {
 		if job != nil {
-			job.Phase()
+			job.Prefetch()
 		}
 	}
 }

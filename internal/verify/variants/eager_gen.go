@@ -323,7 +323,7 @@ func (p *eager) getTask(w *eagerWorker, t *eagerTaker) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() {
+			if head.BeginsStride() && w.Job == nil {
 				t.Fetch(head)
 			}
 			return true
