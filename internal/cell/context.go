@@ -76,7 +76,7 @@ func (c *callContext) Value(key any) any           { return (*Job)(c).value(key,
 func (c *callContext) String() string              { return contextName }
 
 func (c *callContext) Err() error {
-	if c.extra.Load() == nil && c.Parent.Err() == nil && c.Origin.Home.Stopper.Context().Err() == nil {
+	if (*Job)(c).extra() == nil && c.Parent.Err() == nil && c.Origin.Home.Stopper.Context().Err() == nil {
 		return nil
 	}
 	return c.canceler().Err()
@@ -109,7 +109,7 @@ func (c *taskContext) Value(key any) any           { return (*Job)(c).value(key,
 func (c *taskContext) String() string              { return contextName }
 
 func (c *taskContext) Err() error {
-	if c.extra.Load() == nil && !(*Job)(c).Phase().Final() && c.Parent.Err() == nil {
+	if (*Job)(c).extra() == nil && !(*Job)(c).Phase().Final() && c.Parent.Err() == nil {
 		return nil
 	}
 	return c.canceler().Err()

@@ -32,12 +32,12 @@ func (j *Job) Returned(err error) Outcome {
 // EndContext ends the context of a task that has run for the last time, so that whoever
 // finds its future complete finds that ended too. No lock may be held.
 func (j *Job) EndContext() {
-	if j.extra.Load() != nil {
+	if j.extra() != nil {
 		j.endContext()
 	}
 }
 
-func (j *Job) endContext() { j.extra.Load().own.Load().Close() }
+func (j *Job) endContext() { j.extra().own.Load().Close() }
 
 // Finish completes the future, and reports whether this call did. It calls no user
 // code, so the pool's lock may be held. The winner owes a Notify.
@@ -63,21 +63,21 @@ func (j *Job) Finish(from Phase, outcome Outcome) bool {
 // Notify does all that follows from the end of a job: it ends its context, and
 // tells its waiters, its callbacks and its batch. No lock may be held.
 func (j *Job) Notify() {
-	if j.extra.Load() != nil {
+	if j.attached.Load() != nil {
 		j.notifyExtra()
+		j.Wake()
 	}
 	j.ReleaseParent()
-	j.Wake()
 	if j.Origin.Batch != nil {
 		j.Origin.Batch.Ended(j)
 	}
 }
 
 func (j *Job) notifyExtra() {
-	if !j.Phase().Final() { // see Reset
+	x := j.extra()
+	if x == nil || !j.Phase().Final() { // see Reset
 		return
 	}
-	x := j.extra.Load()
 	j.CloseDone()
 	j.Unwatch()
 	x.own.Load().Close()
@@ -134,14 +134,14 @@ func (j *Job) Note(err error) {
 
 // Noted returns what Note has left, or nil.
 func (j *Job) Noted() error {
-	if j.extra.Load() == nil {
+	if j.extra() == nil {
 		return nil
 	}
 	return j.noted()
 }
 
 func (j *Job) noted() error {
-	x := j.extra.Load()
+	x := j.extra()
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if j.Phase().Final() {
@@ -156,7 +156,7 @@ func (j *Job) Err() error {
 	case Canceled:
 		return taskctx.ErrCanceled
 	case Failed, Aborted:
-		x := j.extra.Load()
+		x := j.extra()
 		x.mu.Lock()
 		defer x.mu.Unlock()
 		return x.err
@@ -181,8 +181,8 @@ func (j *Job) SetWatch(watch Watch) {
 
 // Unwatch stops the watch on a job that has left the queue, if it has one. No lock may be held.
 func (j *Job) Unwatch() {
-	if j.extra.Load() != nil {
-		j.extra.Load().unwatch()
+	if j.extra() != nil {
+		j.extra().unwatch()
 	}
 }
 

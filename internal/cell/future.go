@@ -103,7 +103,7 @@ func (j *Job) OnDone(callback func()) {
 // startCallbacks gives the callbacks a goroutine of their own. The one that has
 // ended the job may be a worker that holds its next task, or counts as idle.
 func (j *Job) startCallbacks() {
-	x := j.extra.Load()
+	x := j.extra()
 	x.mu.Lock()
 	pending := x.callbacks
 	x.callbacks = nil

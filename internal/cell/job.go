@@ -42,8 +42,8 @@ const (
 	pinned                        // see Pin
 )
 
-// Job is the part of a task's record that does not depend on its types. It is 64
-// bytes, so add nothing that most tasks can do without: that belongs in extra.
+// Job is the part of a task's record that does not depend on its types. With a
+// result of one word it fills one cache line, so add nothing that most tasks can do without: that belongs in extra.
 type Job struct {
 	_ [0]atomic.Int64 // aligns what lies on either side; see package layout
 
@@ -55,9 +55,6 @@ type Job struct {
 	Index uint32
 	Node  unsafe.Pointer
 
-	// Set once, by the first who needs it. It pairs with word as sleeper does.
-	extra atomic.Pointer[extra]
-
 	// Origin and Parent are set before the job is shared. Parent is the submitter's context.
 	Origin *Origin
 	Parent context.Context
@@ -65,13 +62,18 @@ type Job struct {
 	// Handle is the one field of the executor.Future that users hold; see package layout. The pool never reads it.
 	Handle unsafe.Pointer
 
-	// Set by the first goroutine that waits, which then reads word. A finisher writes
-	// word and then reads this, so one sees the other. Whoever clears it owns the wake-up.
-	sleeper atomic.Pointer[rt.Parker]
+	// Either the job's extra, which stays once it is set, or else the sleeper of the first goroutine
+	// that waits. Whoever sets it then reads word. A finisher writes word and then reads this, so one sees the other.
+	attached atomic.Pointer[attachment]
 }
 
 // extra is what most tasks never need.
 type extra struct {
+	head attachment
+
+	// It takes the place of the job's own field for a sleeper. Whoever clears either owns the wake-up.
+	sleeper atomic.Pointer[attachment]
+
 	// Each is set once, by the first who needs it, and publishes its scope. See context.go.
 	own, subtasks atomic.Pointer[taskctx.Scope]
 
@@ -84,11 +86,34 @@ type extra struct {
 	joined    context.Context // see callContext
 }
 
-func (j *Job) needExtra() *extra {
-	if j.extra.Load() == nil {
-		j.extra.CompareAndSwap(nil, new(extra))
+// attachment is the head of an extra or of a sleeper. One field of the job serves for both.
+type attachment struct {
+	extra  *extra     // nil in a sleeper
+	parker *rt.Parker // nil in an extra
+}
+
+// extra returns the job's extra, or nil.
+func (j *Job) extra() *extra {
+	attached := j.attached.Load()
+	if attached == nil {
+		return nil
 	}
-	return j.extra.Load()
+	return attached.extra
+}
+
+func (j *Job) needExtra() *extra {
+	for {
+		attached := j.attached.Load()
+		if attached != nil && attached.extra != nil {
+			return attached.extra
+		}
+		x := new(extra)
+		x.head.extra = x
+		if attached != nil {
+			x.sleeper.Store(attached)
+		}
+		j.attached.CompareAndSwap(attached, &x.head)
+	}
 }
 
 // Phase returns the current phase.
@@ -100,7 +125,7 @@ func (j *Job) Started() bool { return j.word.Load()&started != 0 }
 // Prefetch reads both ends of the job, which may be in two cache lines.
 func (j *Job) Prefetch() {
 	j.word.Load()
-	j.sleeper.Load()
+	j.attached.Load()
 }
 
 // Tracked reports whether the job, which may be nil, is the record of one task.
@@ -161,5 +186,5 @@ func (j *Job) CancelUnfiled() bool { return j.word.CompareAndSwap(uint32(Queued)
 // given it to nobody, unless it has been pinned. Its last finisher may yet call Notify, which is harmless.
 func (j *Job) Reset() bool {
 	word := j.word.Load()
-	return j.extra.Load() == nil && word&pinned == 0 && Phase(word&phaseMask) == Succeeded && j.word.CompareAndSwap(word, uint32(Queued))
+	return j.extra() == nil && word&pinned == 0 && Phase(word&phaseMask) == Succeeded && j.word.CompareAndSwap(word, uint32(Queued))
 }

@@ -98,9 +98,9 @@ type Home struct {
 	// Labels holds the workers' profile label, and nothing else.
 	Labels context.Context
 
-	// The parkers of goroutines that have waited on a future. Each pool has its
+	// The sleepers of goroutines that have waited on a future. Each pool has its
 	// own, because a channel belongs to the synctest bubble that made it.
-	parkers sync.Pool
+	sleepers sync.Pool
 }
 
 // Init prepares the home of a new pool.

@@ -11,35 +11,41 @@ import (
 // The first waiter borrows a parker and so allocates nothing. Any others use the
 // job's channel, which Wake does not reach.
 func (j *Job) Sleep(abort <-chan struct{}, wanted func() bool) bool {
-	parkers := &j.Origin.Home.parkers
-	parker, reused := parkers.Get().(*rt.Parker)
+	sleepers := &j.Origin.Home.sleepers
+	sleeper, reused := sleepers.Get().(*attachment)
 	if !reused {
-		parker = rt.NewParker()
+		sleeper = &attachment{parker: rt.NewParker()}
 	}
-	if !j.sleeper.CompareAndSwap(nil, parker) {
-		parkers.Put(parker)
+	if !j.swapSleeper(nil, sleeper) {
+		sleepers.Put(sleeper)
 		return rt.Await(j.Done(), abort)
 	}
 	sleeps := !j.Phase().Final() && (wanted == nil || wanted())
-	woken := sleeps && parker.Park(abort)
-	if !woken && !j.sleeper.CompareAndSwap(parker, nil) {
-		parker.Park(nil) // somebody owns the wake-up, and its permit must not reach the parker's next user
+	woken := sleeps && sleeper.parker.Park(abort)
+	if !woken && !j.swapSleeper(sleeper, nil) {
+		sleeper.parker.Park(nil) // somebody owns the wake-up, and its permit must not reach the parker's next user
 	}
-	parkers.Put(parker)
+	sleepers.Put(sleeper)
 	return woken || !sleeps
+}
+
+// swapSleeper is a compare-and-swap of the job's sleeper, which moves into the extra when that is made.
+func (j *Job) swapSleeper(old, next *attachment) bool {
+	if j.attached.CompareAndSwap(old, next) {
+		return true
+	}
+	x := j.extra()
+	return x != nil && x.sleeper.CompareAndSwap(old, next)
 }
 
 // Wake wakes the goroutine that is in Sleep, if there is one.
 func (j *Job) Wake() {
-	if j.sleeper.Load() != nil {
-		j.wake()
+	sleeper := j.attached.Load()
+	if sleeper != nil && sleeper.extra != nil {
+		sleeper = sleeper.extra.sleeper.Load()
 	}
-}
-
-func (j *Job) wake() {
-	parker := j.sleeper.Load()
-	if parker != nil && j.sleeper.CompareAndSwap(parker, nil) {
-		parker.Unpark()
+	if sleeper != nil && j.swapSleeper(sleeper, nil) {
+		sleeper.parker.Unpark()
 	}
 }
 
@@ -90,7 +96,7 @@ func (j *Job) Done() <-chan struct{} {
 
 // CloseDone closes the channel of a job that has ended, if it has one.
 func (j *Job) CloseDone() {
-	x := j.extra.Load()
+	x := j.extra()
 	if x == nil {
 		return
 	}
