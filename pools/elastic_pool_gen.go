@@ -316,8 +316,8 @@ func (p *ElasticPool) getTask(w *elasticPoolWorker, t *elasticPoolTaker) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() && w.Job == nil {
-				t.Fetch(head)
+			if head.BeginsStride() {
+				t.Fetch(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:

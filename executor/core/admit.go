@@ -62,6 +62,9 @@ func (x *Executor[T, R]) track(values *cell.Job) *cell.Job {
 
 // admitLocked is called with the lock, and releases it.
 func (x *Executor[T, R]) admitLocked(ctx context.Context, e *queue.Entry[T], mode Mode) error {
+	if !e.Delayed && x.sched.PlainlyQueues() {
+		return x.endSubmit(x.push(e))
+	}
 	config := x.config.Load()
 	custom := mode == ByPolicy && config.OnReject != nil
 	policy := executor.Abort
@@ -116,9 +119,9 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 				w.Entry, w.handed = *e, true
 				return x.endSubmit(nil)
 			}
-			return x.endSubmit(x.push(e, false))
+			return x.endSubmit(x.push(e))
 		case sched.InQueue:
-			return x.endSubmit(x.push(e, false))
+			return x.endSubmit(x.push(e))
 		case sched.Full:
 		}
 		resumed := s.Resumed()
@@ -152,33 +155,40 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 	}
 }
 
-// push adds an entry to the queue, or has it displace another.
-func (x *Executor[T, R]) push(e *queue.Entry[T], displacing bool) (err error) {
-	returned := !x.traits.CallsUserCode
-	defer func() {
-		if !returned {
-			x.endExitedSubmit(recover())
-		}
-	}()
-	found := false
-	if displacing {
-		found, err = x.queue.Displace(*e, &x.scratch)
-	} else {
-		err = x.queue.Push(*e)
+// push adds an entry to the queue.
+func (x *Executor[T, R]) push(e *queue.Entry[T]) error {
+	if !x.traits.CallsUserCode {
+		return x.queue.Push(*e)
 	}
+	returned := false
+	defer x.endExitedSubmit(&returned)
+	err := x.queue.Push(*e)
+	returned = true
+	return err
+}
+
+// displace adds an entry in the place of another.
+func (x *Executor[T, R]) displace(e *queue.Entry[T]) error {
+	returned := false
+	defer x.endExitedSubmit(&returned)
+	found, err := x.queue.Displace(*e, &x.scratch)
 	returned = true
 	switch {
 	case found:
 		x.discard(&x.sched.Counts.Discarded, executor.ErrDiscarded)
-	case displacing && err == nil:
+	case err == nil:
 		return errDropped
 	}
 	return err
 }
 
-// endExitedSubmit ends a submit whose order function has called runtime.Goexit. The queue
+// endExitedSubmit ends a submit whose order function has called runtime.Goexit. It must be deferred. The queue
 // recovers from that function's panics, so any that comes this far is the queue's own.
-func (x *Executor[T, R]) endExitedSubmit(recovered any) {
+func (x *Executor[T, R]) endExitedSubmit(returned *bool) {
+	if *returned {
+		return
+	}
+	recovered := recover()
 	if recovered != nil {
 		panic(recovered)
 	}
@@ -218,7 +228,7 @@ func (x *Executor[T, R]) overflow(e *queue.Entry[T], mode Mode, policy executor.
 	case policy == executor.Discard:
 		return x.endSubmit(errDropped)
 	case policy == executor.DiscardOldest:
-		return x.endSubmit(x.push(e, true))
+		return x.endSubmit(x.displace(e))
 	default:
 		return x.endSubmit(executor.ErrFull)
 	}

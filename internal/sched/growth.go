@@ -29,7 +29,7 @@ func (s *Scheduler) LetWorkersCatchUp() {
 		return
 	}
 	ready := s.Backlog().Ready
-	if ready < sizes.LongBacklog/2 {
+	if ready < sizes.LongBacklog {
 		s.growthPause.reset()
 	}
 	if ready < s.growthPause.atBacklog {

@@ -23,6 +23,8 @@ const (
 	cyclesPerTask = 16
 	// Rounds go on while each brings a streak, up to this many, or about 40 µs.
 	mostRounds = 8
+	// Somebody who waits for results loses as much from a late start as the pool gains from a batch.
+	roundsForWaiters = 2
 	// By this many tasks, the cost of coming back is spread thinly enough.
 	fullBatch = 512
 )
@@ -53,7 +55,7 @@ func (s *Scheduler) linger(w *Worker) {
 	ready := 0
 	rounds := mostRounds
 	if w.HadWaiters {
-		rounds = 1
+		rounds = roundsForWaiters
 	}
 	for range rounds {
 		s.Unlock()

@@ -196,7 +196,9 @@ func (n *node[T]) append(other *node[T], from int) {
 }
 
 func (q *Queue[T]) remove(n *node[T], i int) {
-	n.shift(n.from, i, +1)
+	if i > n.from {
+		n.shift(n.from, i, +1)
+	}
 	n.unset(n.from)
 	n.from++
 	if n.len() > 0 {

@@ -3,6 +3,7 @@ package ring
 import (
 	"unsafe"
 
+	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
@@ -45,10 +46,11 @@ func (s *Segment[T]) isFilledAhead(from Cursor, n int) bool {
 // Fetch is a worker's. One that followed the submitters closely would pull each cache line from
 // under them, and both would crawl. So if it has taken a stride without a break and they are
 // near, it first gives them a moment. If they do not use that to get ahead, it is not a
-// flood, and the worker does not try again in this segment.
-func (t *Taker[T]) Fetch(from Cursor) {
+// flood, and the worker does not try again in this segment. Nor does it if the task that
+// it has taken has a job, since somebody may be waiting for that.
+func (t *Taker[T]) Fetch(from Cursor, job *queue.Job) {
 	s := t.segment
-	if t.emptied >= stride && !t.pausedInVain && !s.isFilledAhead(from, distance) {
+	if !job.Tracked() && t.emptied >= stride && !t.pausedInVain && !s.isFilledAhead(from, distance) {
 		if rt.Multicore() {
 			rt.Spin(pauseCycles)
 		}

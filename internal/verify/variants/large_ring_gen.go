@@ -312,8 +312,8 @@ func (p *largeRing) getTask(w *largeRingWorker, t *largeRingTaker) bool {
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
-			if head.BeginsStride() && w.Job == nil {
-				t.Fetch(head)
+			if head.BeginsStride() {
+				t.Fetch(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:
