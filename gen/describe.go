@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"strings"
 
-	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // describe returns the pool's doc comment. Nothing from the spec reaches it but identifiers and numbers.
@@ -28,7 +27,7 @@ func (p *pool) describe() string {
 func (p *pool) describeDefaults() string {
 	_, hasMax := p.Kind.Definition().Sizes["Max"]
 	var phrases []string
-	for _, f := range p.Filter(kinds.Keyed) {
+	for _, f := range p.Keyed() {
 		value, known := p.Values[f.Name]
 		text := f.Type.Format(value)
 		switch {

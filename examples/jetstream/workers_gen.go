@@ -265,6 +265,8 @@ func (p *workers) start(config core.Config[jetstream.Msg]) error {
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
 func (p *workers) runWorker(w *workersWorker) {
+	var t workersTaker
+	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
 			w.InUserCode = true
@@ -280,7 +282,7 @@ func (p *workers) runWorker(w *workersWorker) {
 				return
 			}
 		}
-		if !p.getTask(w) {
+		if !p.getTask(w, &t) {
 			return
 		}
 		w.Publish()
@@ -288,7 +290,10 @@ func (p *workers) runWorker(w *workersWorker) {
 	}
 }
 
-type workersQueue = ring.Queue[jetstream.Msg]
+type (
+	workersQueue = ring.Queue[jetstream.Msg]
+	workersTaker = ring.Taker[jetstream.Msg]
+)
 
 func (p *workers) initQueue() { p.queue.Init() }
 
@@ -300,13 +305,16 @@ func (p *workers) offer(task jetstream.Msg) bool {
 		return false
 	}
 	segment.Fill(tail, task)
+	if tail.BeginsStride() {
+		segment.Fetch(tail)
+	}
 	return true
 }
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
 // the pool's one alarm expires idle workers.
-func (p *workers) getTask(w *workersWorker) bool {
+func (p *workers) getTask(w *workersWorker, t *workersTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
@@ -316,7 +324,10 @@ func (p *workers) getTask(w *workersWorker) bool {
 			return false
 		case holds && p.queue.Advance(head):
 			segment.Empty(head, tag, &w.Entry)
-			segment.Leave(head)
+			t.Emptied(segment)
+			if head.BeginsStride() {
+				t.Fetch(head, w.Job)
+			}
 			return true
 		case p.queue.Head() == head:
 			return false

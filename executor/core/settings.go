@@ -36,7 +36,7 @@ func refuseAbsentFields(shape kinds.Shape, values kinds.Values) error {
 	for _, f := range kinds.Keyed {
 		_, isSet := values[f.Name]
 		if isSet && !shape.Has(f) {
-			keys := strings.Join(kinds.Keys(shape.Filter(kinds.Keyed)), ", ")
+			keys := strings.Join(kinds.Keys(shape.Keyed()), ", ")
 			errs = append(errs, &executor.ConfigError{
 				Field: f.Key, Problem: fmt.Sprintf("is not a setting of this %s pool, which has %s", shape.Kind, keys),
 			})

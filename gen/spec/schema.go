@@ -73,7 +73,7 @@ func restrictions(shape kinds.Shape) object {
 		return shape.Faults(withFittingSizes(values)) != nil
 	}
 	rules := object{}
-	for _, f := range shape.Filter(kinds.Keyed) {
+	for _, f := range shape.Keyed() {
 		if f.Type == kinds.PolicyName {
 			rules[f.Key] = object{"enum": slices.DeleteFunc(slices.Clone(kinds.PolicyNames), func(name string) bool {
 				return refuses(f, slices.Index(kinds.PolicyNames, name))

@@ -15,7 +15,7 @@ type Fault struct {
 // value counts as 0, and so does cpus: the caller must put a number in its place.
 func (s Shape) Faults(values Values) (faults []Fault) {
 	kind := s.Kind.Definition()
-	for _, f := range s.Filter(Keyed) {
+	for _, f := range s.Keyed() {
 		problem := kind.rangeProblem(f, values[f.Name].N)
 		if problem != "" {
 			faults = append(faults, Fault{f, problem})

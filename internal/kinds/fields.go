@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -149,11 +150,23 @@ func (s Shape) Filter(fields []*Field) []*Field {
 	return slices.DeleteFunc(slices.Clone(fields), func(f *Field) bool { return !s.Has(f) })
 }
 
+// keyedByShape spares each new pool the search for its fields. It maps a Shape to a []*Field.
+var keyedByShape sync.Map
+
+// Keyed returns the keyed fields that a pool of this shape has. The caller must not change the slice.
+func (s Shape) Keyed() []*Field {
+	fields, known := keyedByShape.Load(s)
+	if !known {
+		fields, _ = keyedByShape.LoadOrStore(s, s.Filter(Keyed))
+	}
+	return fields.([]*Field)
+}
+
 // Defaults returns the default of each keyed field that the pool has. It leaves out the
 // sizes that have none.
 func (s Shape) Defaults() Values {
 	values := Values{}
-	for _, f := range s.Filter(Keyed) {
+	for _, f := range s.Keyed() {
 		size, isSize := s.Kind.Definition().Sizes[f.Name]
 		switch {
 		case !isSize:

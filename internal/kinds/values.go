@@ -48,7 +48,7 @@ func (v Values) Sizes() Sizes {
 // Read returns the keyed fields that a pool of this shape has, from a config struct.
 func (s Shape) Read(config reflect.Value) Values {
 	values := Values{}
-	for _, f := range s.Filter(Keyed) {
+	for _, f := range s.Keyed() {
 		var value Value
 		field := config.FieldByName(f.Name)
 		if f.Type != Bool {

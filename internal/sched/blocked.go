@@ -106,25 +106,26 @@ func (b *blocked) allowSpawns() {
 	}
 }
 
-// admitBlocked gives the room that there is to the blocked submitters.
-func (s *Scheduler) admitBlocked() {
+// admitBlocked gives the room that there is to the blocked submitters, and reports whether it has queued a task.
+func (s *Scheduler) admitBlocked() (queued bool) {
 	s.revokeAll() // or a take could free room after the last look
-	for !s.blocked.calling {
+	for !s.blocked.calling && s.blocked.count() > 0 {
 		sub, where := s.nextToAdmit()
 		if sub == nil {
-			return
+			break
 		}
 		hasGivenUp := sub.abort != nil && rt.Closed(sub.abort)
 		if where == InQueue && sub.Push != nil && !hasGivenUp {
 			sub.Push()
 			s.Counts.Accepted++
 			s.blocked.listOf(sub).remove(&sub.links)
-			sub.state = admitted
+			sub.state, queued = admitted, true
 		} else {
 			sub.state, s.blocked.calling = called, true
 		}
 		sub.nextOwed, s.owed.submitters = s.owed.submitters, sub
 	}
+	return queued
 }
 
 func (s *Scheduler) nextToAdmit() (*Submitter, Placement) {

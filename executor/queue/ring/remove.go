@@ -49,7 +49,7 @@ func (q *Queue[T]) Unlink(job *queue.Job, into *queue.Entry[T]) bool {
 func (q *Queue[T]) tidy(s *Segment[T]) {
 	inner := func(s *Segment[T]) bool { return s.prev != nil && s.next != nil }
 	mergesWithNext := func(s *Segment[T]) bool {
-		return inner(s) && inner(s.next) && s.isSparse() && s.next.isSparse() && s.next != q.walkNext
+		return inner(s) && inner(s.next) && s.isSparse() && s.next.isSparse() && len(s.slots) == len(s.next.slots) && s.next != q.walkNext
 	}
 	switch {
 	case !inner(s):

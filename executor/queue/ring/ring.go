@@ -31,7 +31,7 @@ type Queue[T any] struct {
 	Ends
 
 	// The rest is the lock's.
-	slots    int  // in each segment
+	slots    int  // in a segment of full size
 	offset   int  // the backlog, less the tail's index, plus the head's
 	credits  int  // granted and not revoked, whether spent or not
 	open     bool // workers may take
@@ -156,7 +156,9 @@ func (q *Queue[T]) extend() *Segment[T] {
 	full := q.Last()
 	s, reused := q.spare.Get().(*Segment[T])
 	if !reused || !s.isLeft() { // a worker that is slow to report keeps its segment to itself
-		s = &Segment[T]{slots: make([]slot[T], q.slots)}
+		// The first segments are short, so that a pool that lives for a few tasks is cheap.
+		const first, growth = 16, 8
+		s = &Segment[T]{slots: make([]slot[T], min(max(growth*len(full.slots), first), q.slots))}
 	}
 	s.base, s.holes, s.passed, s.prev = full.base.plus(span), 0, 0, full
 	s.emptied.Store(0)
@@ -214,7 +216,7 @@ func (q *Queue[T]) release(s *Segment[T]) {
 	// The collector frees spare segments, but only in its second cycle. So keep none from
 	// a backlog that is longer, or takes more memory, than a steady load is likely to.
 	const mostSpareBytes = 2 << 20
-	if len(s.slots) > 0 && q.offset <= min(sizes.LongBacklog, mostSpareBytes/int(unsafe.Sizeof(slot[T]{}))) {
+	if len(s.slots) == q.slots && q.offset <= min(sizes.LongBacklog, mostSpareBytes/int(unsafe.Sizeof(slot[T]{}))) {
 		q.spare.Put(s)
 	}
 }

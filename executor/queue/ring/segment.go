@@ -6,7 +6,6 @@ import (
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/layout"
 	"github.com/poolgen/poolgen/internal/rt"
-	"github.com/poolgen/poolgen/internal/sizes"
 )
 
 // A slot's tag is its position, with some of these flags. A tag that is left over from the
@@ -46,8 +45,8 @@ type slot[T any] struct {
 
 // extras are kept beside the slots, so that a task takes up no cache for what it does not have.
 type extras struct {
-	jobs  [sizes.Segment]*queue.Job
-	times [sizes.Segment]queue.Instant
+	jobs  []*queue.Job
+	times []queue.Instant
 }
 
 // Fill puts a task with no job in a slot that the caller has claimed.
@@ -59,7 +58,7 @@ func (s *Segment[T]) Fill(at Cursor, task T) {
 
 // fill is Fill for any task. If that has a job or a time, the segment must have its extras.
 func (s *Segment[T]) fill(at Cursor, task T, job *queue.Job, arrived queue.Instant) {
-	i, tag := at.Index()%sizes.Segment, uint64(at.position())|filled
+	i, tag := at.Index(), uint64(at.position())|filled
 	if job != nil {
 		s.extras.Load().jobs[i] = job
 		tag |= hasJob
@@ -98,7 +97,7 @@ func (s *Segment[T]) Empty(at Cursor, tag uint64, into *queue.Entry[T]) {
 }
 
 func (s *Segment[T]) emptyExtras(at Cursor, tag uint64, into *queue.Entry[T]) {
-	x, i := s.extras.Load(), at.Index()%sizes.Segment
+	x, i := s.extras.Load(), at.Index()
 	into.Job, x.jobs[i] = x.jobs[i], nil
 	if tag&hasTime != 0 {
 		into.At = x.times[i]
@@ -145,7 +144,7 @@ func (s *Segment[T]) makeHole(at Cursor) { s.slots[at.Index()].tag.Store(uint64(
 
 func (s *Segment[T]) needExtras() {
 	if s.extras.Load() == nil {
-		s.extras.Store(new(extras))
+		s.extras.Store(&extras{make([]*queue.Job, len(s.slots)), make([]queue.Instant, len(s.slots))})
 	}
 }
 

@@ -105,7 +105,7 @@ var settingsRows = []row{
 	// Each flag reaches the config field of its name.
 	{"SET-6", func(e *env) {
 		e.tight()
-		for _, f := range (kinds.Shape{Kind: e.v.Kind}).Filter(kinds.Keyed) {
+		for _, f := range (kinds.Shape{Kind: e.v.Kind}).Keyed() {
 			if f.Type != kinds.Bool {
 				continue
 			}
