@@ -62,9 +62,6 @@ func (x *Executor[T, R]) track(values *cell.Job) *cell.Job {
 
 // admitLocked is called with the lock, and releases it.
 func (x *Executor[T, R]) admitLocked(ctx context.Context, e *queue.Entry[T], mode Mode) error {
-	if !e.Delayed && x.sched.PlainlyQueues() {
-		return x.endSubmit(x.push(e))
-	}
 	config := x.config.Load()
 	custom := mode == ByPolicy && config.OnReject != nil
 	policy := executor.Abort

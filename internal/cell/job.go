@@ -122,12 +122,6 @@ func (j *Job) Phase() Phase { return Phase(j.word.Load() & phaseMask) }
 // Started reports whether the job has ever been Running.
 func (j *Job) Started() bool { return j.word.Load()&started != 0 }
 
-// Prefetch reads both ends of the job, which may be in two cache lines.
-func (j *Job) Prefetch() {
-	j.word.Load()
-	j.attached.Load()
-}
-
 // Tracked reports whether the job, which may be nil, is the record of one task.
 func (j *Job) Tracked() bool { return j != nil && j.Origin.Kind != Values }
 

@@ -1,7 +1,5 @@
 package sched
 
-import "github.com/poolgen/poolgen/internal/sizes"
-
 // Placement is where a task goes.
 type Placement int
 
@@ -100,13 +98,6 @@ func (s *Scheduler) place(r *Request, b Backlog) Placement {
 	default:
 		return Full
 	}
-}
-
-// PlainlyQueues reports whether Admit would say InQueue for a task that is ready, in the usual case in which that takes no thought.
-func (s *Scheduler) PlainlyQueues() bool {
-	b := s.Backlog()
-	ready, _ := s.queueable(s.room(b))
-	return ready > 0 && s.running() && s.blocked.count() == 0 && (s.lessee == nil || b.Len < sizes.LongBacklog/2)
 }
 
 // Admit says where a task goes, and starts a worker if the admission order calls for

@@ -106,8 +106,8 @@ func (b *blocked) allowSpawns() {
 	}
 }
 
-// admitBlocked gives the room that there is to the blocked submitters, and reports whether it has queued a task.
-func (s *Scheduler) admitBlocked() (queued bool) {
+// admitBlocked gives the room that there is to the blocked submitters.
+func (s *Scheduler) admitBlocked() {
 	s.revokeAll() // or a take could free room after the last look
 	for !s.blocked.calling && s.blocked.count() > 0 {
 		sub, where := s.nextToAdmit()
@@ -119,13 +119,12 @@ func (s *Scheduler) admitBlocked() (queued bool) {
 			sub.Push()
 			s.Counts.Accepted++
 			s.blocked.listOf(sub).remove(&sub.links)
-			sub.state, queued = admitted, true
+			sub.state = admitted
 		} else {
 			sub.state, s.blocked.calling = called, true
 		}
 		sub.nextOwed, s.owed.submitters = s.owed.submitters, sub
 	}
-	return queued
 }
 
 func (s *Scheduler) nextToAdmit() (*Submitter, Placement) {

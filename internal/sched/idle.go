@@ -30,12 +30,9 @@ const (
 )
 
 // AwaitTask is for a searching worker that may not take a task, or has found none. It
-// releases the lock to linger or sleep, and returns with the lock for another look. It may also do so at once.
+// releases the lock to linger or sleep, and returns with the lock for another look.
 // If the worker has been retired it reports false, and does not hold the lock.
 func (s *Scheduler) AwaitTask(w *Worker) bool {
-	if s.blocked.count() > 0 && s.MayTake() && s.admitBlocked() { // so that it need not wake itself for that task
-		return true
-	}
 	earned := w.Streak >= sizes.Streak
 	w.Streak = 0
 	// Tasks with waiters come from goroutines that need the processors too, so only one worker may spin for those.

@@ -116,9 +116,6 @@ func (q *Queue[T]) Offer(task T, job *queue.Job, at queue.Instant) bool {
 			}
 			return true
 		}
-		if q.Tail().position() != tail.position() { // a rival has won, and not the lock's holder
-			rt.Backoff()
-		}
 	}
 }
 

@@ -28,15 +28,6 @@ func (b *block) add(due queue.Instant, job *queue.Job) {
 	b.live++
 }
 
-// prefetch reads the block's jobs, so that their cache misses overlap. Writes would wait one by one.
-func (b *block) prefetch() {
-	for _, job := range &b.jobs {
-		if job != nil {
-			job.Prefetch()
-		}
-	}
-}
-
 // clear forgets timers that are now in other blocks.
 func (b *block) clear() {
 	clear(b.jobs[:])

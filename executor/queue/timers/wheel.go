@@ -138,7 +138,6 @@ func (w *wheel) remove(k *block, i int) (due queue.Instant) {
 // cascade moves the first block of the bucket that the cursor has entered to lower levels.
 func (w *wheel) cascade() {
 	k := w.buckets[w.cascading].first
-	k.prefetch()
 	for i, job := range &k.jobs {
 		if job != nil {
 			w.file(w.bucketOf(k.due[i]), k.due[i], job)
