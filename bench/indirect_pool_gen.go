@@ -298,9 +298,6 @@ func (p *indirectPool) offer(task int) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.BeginsStride() {
-		segment.Fetch(tail)
-	}
 	return true
 }
 
@@ -319,7 +316,7 @@ func (p *indirectPool) getTask(w *indirectPoolWorker, t *indirectPoolTaker) bool
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
 			if head.BeginsStride() {
-				t.Fetch(head, w.Job)
+				t.KeepDistance(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 	"strings"
-
 )
 
 // describe returns the pool's doc comment. Nothing from the spec reaches it but identifiers and numbers.

@@ -288,9 +288,6 @@ func (p *CachedPool) offer(task Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.BeginsStride() {
-		segment.Fetch(tail)
-	}
 	return true
 }
 
@@ -309,7 +306,7 @@ func (p *CachedPool) getTask(w *cachedPoolWorker, t *cachedPoolTaker) bool {
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
 			if head.BeginsStride() {
-				t.Fetch(head, w.Job)
+				t.KeepDistance(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:

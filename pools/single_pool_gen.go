@@ -289,9 +289,6 @@ func (p *SinglePool) offer(task Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.BeginsStride() {
-		segment.Fetch(tail)
-	}
 	return true
 }
 
@@ -310,7 +307,7 @@ func (p *SinglePool) getTask(w *singlePoolWorker, t *singlePoolTaker) bool {
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
 			if head.BeginsStride() {
-				t.Fetch(head, w.Job)
+				t.KeepDistance(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:

@@ -19,9 +19,6 @@ func (p *Pool) offer(task Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.BeginsStride() {
-		segment.Fetch(tail)
-	}
 	return true
 }
 
@@ -40,7 +37,7 @@ func (p *Pool) getTask(w *worker, t *taker) bool {
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
 			if head.BeginsStride() {
-				t.Fetch(head, w.Job)
+				t.KeepDistance(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:

@@ -14,20 +14,10 @@ import (
 
 // newJobs returns a job for each of n tasks.
 func (x *Executor[T, R]) newJobs(n int, origin *cell.Origin, parent context.Context) []*cell.Job {
-	// Several jobs share an allocation, but not many, since one that a program keeps pins its neighbours.
-	const together = 32
 	jobs := make([]*cell.Job, n)
-	var cells []cell.Cell[R]
 	for i := range jobs {
-		if x.traits.Timed {
-			jobs[i] = newJob[R](x, origin)
-		} else {
-			if len(cells) == 0 {
-				cells = make([]cell.Cell[R], min(n-i, together))
-			}
-			jobs[i], cells = &cells[0].Job, cells[1:]
-		}
-		jobs[i].Origin, jobs[i].Parent = origin, parent
+		jobs[i] = newJob[R](x, origin)
+		jobs[i].Parent = parent
 	}
 	return jobs
 }

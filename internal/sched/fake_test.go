@@ -96,7 +96,7 @@ func (p *pool) NewWorker() *sched.Worker {
 	return &w.place
 }
 
-func (p *pool) Abandon(cause error) { p.abandoned, p.queue.tasks = cause, nil }
+func (p *pool) FailQueued(cause error) { p.abandoned, p.queue.tasks = cause, nil }
 func (p *pool) Terminating()        { p.terminations++ }
 
 func (p *pool) locked(do func()) {

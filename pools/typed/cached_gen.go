@@ -296,9 +296,6 @@ func (p *Cached[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.BeginsStride() {
-		segment.Fetch(tail)
-	}
 	return true
 }
 
@@ -317,7 +314,7 @@ func (p *Cached[T, R]) getTask(w *cachedWorker[T, R], t *cachedTaker[T]) bool {
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
 			if head.BeginsStride() {
-				t.Fetch(head, w.Job)
+				t.KeepDistance(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:

@@ -304,9 +304,6 @@ func (p *Elastic[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.BeginsStride() {
-		segment.Fetch(tail)
-	}
 	return true
 }
 
@@ -325,7 +322,7 @@ func (p *Elastic[T, R]) getTask(w *elasticWorker[T, R], t *elasticTaker[T]) bool
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
 			if head.BeginsStride() {
-				t.Fetch(head, w.Job)
+				t.KeepDistance(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:

@@ -300,9 +300,6 @@ func (p *Fixed[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.BeginsStride() {
-		segment.Fetch(tail)
-	}
 	return true
 }
 
@@ -321,7 +318,7 @@ func (p *Fixed[T, R]) getTask(w *fixedWorker[T, R], t *fixedTaker[T]) bool {
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
 			if head.BeginsStride() {
-				t.Fetch(head, w.Job)
+				t.KeepDistance(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:

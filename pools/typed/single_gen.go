@@ -297,9 +297,6 @@ func (p *Single[T, R]) offer(task T) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.BeginsStride() {
-		segment.Fetch(tail)
-	}
 	return true
 }
 
@@ -318,7 +315,7 @@ func (p *Single[T, R]) getTask(w *singleWorker[T, R], t *singleTaker[T]) bool {
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
 			if head.BeginsStride() {
-				t.Fetch(head, w.Job)
+				t.KeepDistance(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:

@@ -111,9 +111,6 @@ func (q *Queue[T]) Offer(task T, job *queue.Job, at queue.Instant) bool {
 		}
 		if q.Claim(tail, 1) {
 			last.fill(tail, task, job, at)
-			if tail.BeginsStride() {
-				last.Fetch(tail)
-			}
 			return true
 		}
 	}

@@ -109,7 +109,7 @@ func (s *Segment[T]) emptyExtras(at Cursor, tag uint64, into *queue.Entry[T]) {
 type Taker[T any] struct {
 	segment      *Segment[T]
 	emptied      int32
-	pausedInVain bool // see Fetch
+	pausedInVain bool // see KeepDistance
 }
 
 // Emptied must follow each Empty that is made without the lock.

@@ -294,9 +294,6 @@ func (p *single) offer(task *harness.Task) bool {
 		return false
 	}
 	segment.Fill(tail, task)
-	if tail.BeginsStride() {
-		segment.Fetch(tail)
-	}
 	return true
 }
 
@@ -315,7 +312,7 @@ func (p *single) getTask(w *singleWorker, t *singleTaker) bool {
 			segment.Empty(head, tag, &w.Entry)
 			t.Emptied(segment)
 			if head.BeginsStride() {
-				t.Fetch(head, w.Job)
+				t.KeepDistance(head, w.Job)
 			}
 			return true
 		case p.queue.Head() == head:
