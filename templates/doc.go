@@ -2,8 +2,8 @@
 // generator copies the files that a spec's build tags select, and replaces the
 // names declared in placeholders.go with the spec's own.
 //
-// The tags are priority and scheduled. With neither, the files give a pool the
-// first-in, first-out ring.
+// A spec sets its kind's name as a tag, and priority if it has an order. The tags select one
+// queue file, which declares queue, initQueue and getTask. The default is the ring.
 package templates
 
 import "embed"

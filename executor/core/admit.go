@@ -148,7 +148,7 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 			}
 		}
 		_ = x.endSubmit(executor.ErrFull)
-		return taskctx.Because(executor.ErrFull, ctx)
+		return taskctx.Because(ctx, executor.ErrFull)
 	}
 }
 
@@ -195,10 +195,10 @@ func (x *Executor[T, R]) endExitedSubmit(returned *bool) {
 // endSubmit counts the outcome of a submit, and releases the lock.
 func (x *Executor[T, R]) endSubmit(err error) error {
 	counts := &x.sched.Counts
-	switch err { //nolint:errorlint // it comes unwrapped
-	case nil:
+	switch {
+	case err == nil:
 		counts.Accepted++
-	case errDropped:
+	case err == errDropped: //nolint:errorlint // it comes unwrapped
 		counts.Accepted++
 		counts.Discarded++
 	default:

@@ -13,7 +13,7 @@ import (
 )
 
 // newJobs returns a job for each of n tasks.
-func (x *Executor[T, R]) newJobs(n int, origin *cell.Origin, parent context.Context) []*cell.Job {
+func (x *Executor[T, R]) newJobs(parent context.Context, n int, origin *cell.Origin) []*cell.Job {
 	jobs := make([]*cell.Job, n)
 	for i := range jobs {
 		jobs[i] = newJob[R](x, origin)
@@ -41,7 +41,7 @@ func (x *Executor[T, R]) InvokeAll(ctx context.Context, tasks []T) ([]*executor.
 	}
 	parent, held := cell.Inherit(ctx, &x.home)
 	defer held.Release()
-	jobs := x.newJobs(len(tasks), &cell.Origin{Kind: cell.Invoked, Home: &x.home}, parent)
+	jobs := x.newJobs(parent, len(tasks), &cell.Origin{Kind: cell.Invoked, Home: &x.home})
 	futures := make([]*executor.Future[R], len(jobs))
 	for i, job := range jobs {
 		futures[i] = layout.Future[R](job)
@@ -122,7 +122,7 @@ func (x *Executor[T, R]) InvokeAny(ctx context.Context, tasks []T) (none R, err 
 	c := &contest{left: len(tasks)}
 	c.decided, c.decide = context.WithCancelCause(parent)
 	defer c.decide(nil)
-	for i, job := range x.newJobs(len(tasks), &cell.Origin{Kind: cell.Invoked, Home: &x.home, Batch: c}, parent) {
+	for i, job := range x.newJobs(parent, len(tasks), &cell.Origin{Kind: cell.Invoked, Home: &x.home, Batch: c}) {
 		if err == nil {
 			err = x.admitJob(c.decided, job, tasks[i], waiting)
 		}

@@ -220,12 +220,18 @@ func (s *stream[V, T, R]) awaitSlots(next uint64) (limit uint64, err error) {
 	limit = s.consumed.count.Load() + size
 	allowed := s.share.allowed // only this goroutine writes it
 	for allowed == next && s.scope.Err() == nil {
-		_, workers, capacity := s.x.config.Load().sizes(s.x.parts.Kind)
+		core, workers, capacity := s.x.config.Load().sizes(s.x.parts.Kind)
 		var finished uint64
 		allowed, finished = s.x.streams.allow(&s.share, workers, capacity)
-		if allowed == next {
-			s.share.finished.await(finished, s.done)
+		if allowed != next {
+			break
 		}
+		if core < workers && capacity != executor.Unbounded { // a stream never fills the queue, which is what makes such a pool grow
+			s.x.sched.Lock()
+			s.x.sched.GrowForBacklog()
+			s.x.sched.Unlock()
+		}
+		s.share.finished.await(finished, s.done)
 	}
 	if s.scope.Err() != nil {
 		return next, canceledBy(s.scope)

@@ -46,21 +46,18 @@ func (all *streams) allow(s *share, workers, capacity int) (allowed, finished ui
 	budget := int64(workers) + int64(capacity/2)
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	var used int64
-	// An allowance is small, because it counts only as it is spent. A stream that is waiting for its
-	// input must keep nothing from the others. An allowance of one is for a task that is in hand.
+	// A stream that is waiting for its input keeps what is left of its allowance from the others,
+	// so an allowance is small. One of a single task leaves nothing, as that task is in hand.
 	const parts = 16
-	allowance := min(max(budget/parts, 1), largestWindow)
+	sharers := int64(max(len(all.shares), 1))
+	allowance := min(max(budget/sharers/parts, 1), largestWindow)
+	var used int64
 	for _, other := range all.shares {
-		ended, taken := other.finished.count.Load(), other.entered.Load()
-		if allowance == 1 {
-			taken = other.allowed
-		}
-		used += int64(taken - ended)
+		used += int64(other.allowed - other.finished.count.Load())
 	}
 	finished = s.finished.count.Load()
 	own := int64(s.allowed - finished)
-	fair := max(budget/int64(max(len(all.shares), 1)), int64(workers))
+	fair := max(budget/sharers, int64(workers))
 	more := min(fair-own, budget-used)
 	if own == 0 { // or streams that feed each other could wait for ever
 		more = max(more, 1)

@@ -168,7 +168,7 @@ func (x *Executor[T, R]) admitJob(ctx context.Context, job *cell.Job, task T, mo
 // mayOffer reports whether a task can go straight to the queue's lease, with nothing to prepare.
 func (x *Executor[T, R]) mayOffer() bool { return x.leaser != nil && !x.Timed() }
 
-func canceledBy(ctx context.Context) error { return taskctx.Because(executor.ErrCanceled, ctx) }
+func canceledBy(ctx context.Context) error { return taskctx.Because(ctx, executor.ErrCanceled) }
 
 // Do runs a task within the pool's limits, and returns its result.
 func (x *Executor[T, R]) Do(ctx context.Context, task T) (none R, err error) {

@@ -49,7 +49,8 @@ type Queue[T any] interface {
 	// Traits never change.
 	Traits() Traits
 
-	// Push adds an entry. It fails, with nothing changed, only if user code has panicked.
+	// Push adds an entry. If its job is Tracked, the queue notes the entry's place in the job, with
+	// layout.SetNode and Index, for Unlink to find. Push fails, with nothing changed, only if user code has panicked.
 	Push(Entry[T]) error
 
 	// Pop removes the entry that should start now, if there is one.
@@ -59,8 +60,9 @@ type Queue[T any] interface {
 	// worker has taken it. The job's Node and Index are the queue's, for finding it.
 	Unlink(job *Job, into *Entry[T]) bool
 
-	// Displace is Push under the policy discard_oldest: it also removes the entry that the
-	// pool can best do without. If that would be the newcomer, it changes nothing and reports false.
+	// Displace is Push under the policy discard_oldest: it also removes the oldest entry or, if
+	// entries have ranks, the one that would run last. If that would be the newcomer, it changes
+	// nothing and reports false.
 	Displace(newcomer Entry[T], victim *Entry[T]) (bool, error)
 
 	// Walk calls visit for each entry, in running order or else with At set. Visit may give an

@@ -14,7 +14,7 @@ func Abort(err error) Outcome { return Outcome{Phase: Aborted, Err: err} }
 
 // Expired returns the outcome of a job whose parent has ended.
 func (j *Job) Expired() Outcome {
-	return Outcome{Aborted, parentFirst, taskctx.Because(taskctx.ErrCanceled, j.Parent)}
+	return Outcome{Aborted, parentFirst, taskctx.Because(j.Parent, taskctx.ErrCanceled)}
 }
 
 // Returned gives the outcome of a task whose handler has just returned. No lock may be held.

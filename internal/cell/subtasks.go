@@ -61,12 +61,13 @@ func Inherit(ctx context.Context, pool *Home) (parent context.Context, held *tas
 	case *callContext:
 		job = (*Job)(ctx)
 	}
-	if job == nil {
+	switch {
+	case job == nil:
 		held = scopeBehind(ctx)
-	} else if job.Origin.Kind == Grouped && job.Origin.Home == pool {
+	case job.Origin.Kind == Grouped && job.Origin.Home == pool:
 		// Only its group or its pool can cancel such a job, and both reach these tasks without it.
 		held = job.Parent.(*taskctx.Scope)
-	} else {
+	default:
 		held = job.subtaskScope()
 	}
 	switch {

@@ -50,7 +50,8 @@ func (s *Scheduler) WhenQuiet() <-chan struct{} {
 	return s.whenQuiet
 }
 
-func (s *Scheduler) quiet() bool { return s.Running() == 0 && s.Backlog().Len == 0 }
+// A worker that is skipping a task may have yet to publish the outcome of the one before.
+func (s *Scheduler) quiet() bool { return s.Running()+s.skipping == 0 && s.Backlog().Len == 0 }
 
 // tryTerminate reports whether it has moved the pool to Tidying. The caller then owes a terminate.
 func (s *Scheduler) tryTerminate() bool {

@@ -1,6 +1,10 @@
 package sched
 
-import "sync/atomic"
+import (
+	"cmp"
+	"slices"
+	"sync/atomic"
+)
 
 // A caller of Do borrows a worker's place, and runs its task there on its own goroutine.
 //
@@ -58,8 +62,9 @@ func (s *Scheduler) Borrow() *Worker {
 		return nil
 	}
 	w := s.idle.last()
+	timersNeedIdle := b.Len > 0 && s.count() < s.limits.Core // the alarm wakes workers, but starts none
 	switch {
-	case w != nil:
+	case w != nil && !timersNeedIdle:
 		s.idle.remove(&w.idleLinks)
 	case s.startsOnDemand() && s.count() < s.limits.Max, s.place(&Request{}, b) == OnNewWorker:
 		w = s.newWorker()
@@ -104,7 +109,26 @@ func (s *Scheduler) offer(w *Worker) {
 	w.loan.word.Store(onOffer)
 }
 
-// recall ends the offer of one place.
+// recallAll ends every offer. The idle workers stay in the order in which they will expire.
+func (s *Scheduler) recallAll() {
+	unused := make([]*Worker, 0, 16) // so few stay on the stack
+	for w := s.offered.first(); w != nil; w = s.offered.first() {
+		s.recall(w)
+		if w.state == idle {
+			unused = append(unused, w)
+		}
+	}
+	slices.SortStableFunc(unused, func(a, b *Worker) int { return cmp.Compare(a.idleSince, b.idleSince) })
+	earlier := s.idle.tail
+	for _, w := range slices.Backward(unused) {
+		for earlier != nil && earlier.element.idleSince > w.idleSince {
+			earlier = earlier.prev
+		}
+		s.idle.insertAfter(earlier, w, &w.idleLinks)
+	}
+}
+
+// recall ends the offer of one place. If that leaves it idle, the caller must list it.
 func (s *Scheduler) recall(w *Worker) {
 	word := w.loan.word.Swap(0)
 	s.Counts.Accepted += word / oneLoan
@@ -115,9 +139,4 @@ func (s *Scheduler) recall(w *Worker) {
 	}
 	s.setState(w, idle)
 	w.idleSince, w.Streak = w.loan.returnedAt, 0
-	earlier := s.idle.tail // the idle workers stay in the order in which they will expire
-	for earlier != nil && earlier.element.idleSince > w.idleSince {
-		earlier = earlier.prev
-	}
-	s.idle.insertAfter(earlier, w, &w.idleLinks)
 }

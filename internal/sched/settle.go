@@ -141,8 +141,8 @@ func (s *Scheduler) RevokeSubmits() {
 
 func (s *Scheduler) revokeSubmits() {
 	s.submitsLeased = false
-	for s.offered.len > 0 {
-		s.recall(s.offered.first())
+	if s.offered.len > 0 {
+		s.recallAll()
 	}
 	if s.lessee != nil {
 		used := s.lessee.RevokeSubmits()

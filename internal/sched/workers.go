@@ -212,6 +212,12 @@ func (s *Scheduler) StartNeededWorkers() {
 	})
 }
 
+// GrowForBacklog starts workers, up to max, for the ready tasks that none is free to take, as
+// if those had found the queue full. It may release the lock meanwhile.
+func (s *Scheduler) GrowForBacklog() {
+	s.addWorkersWhile(func(int) bool { return s.count() < s.limits.Max && s.Backlog().Ready > s.vacancies() })
+}
+
 // Prestart starts up to n core workers, and returns how many. It may release the lock meanwhile.
 func (s *Scheduler) Prestart(n int) int {
 	return s.addWorkersWhile(func(started int) bool { return started < n && s.count() < s.limits.Core })

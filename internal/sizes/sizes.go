@@ -17,10 +17,13 @@ const (
 	// of a typical second-level cache, and a longer queue costs a miss for each task.
 	LongBacklog = 8192
 
-	// A node of a priority queue has room for NodeBytes of tasks, but for no fewer than MinNode
-	// and no more than MaxNode. An insertion shifts half a node, and at this size that costs about
-	// as much as the search did. MinNode is the least for which a split leaves two in each half.
-	NodeBytes, MinNode, MaxNode = 2048, 4, 128
+	// NodeBytes is the room for tasks in a node of a priority queue. An insertion shifts
+	// half a node, and at this size that costs about as much as the search did.
+	NodeBytes = 2048
+
+	// MinNode and MaxNode bound the tasks in such a node. With fewer, a split would
+	// not leave two in each half.
+	MinNode, MaxNode = 4, 128
 
 	// Block is the timers in one block of the wheel, which makes a block 512 bytes.
 	Block = 30

@@ -39,7 +39,7 @@ func Ended(ctx context.Context) error {
 // Because returns an error that matches outcome, and the error and cause of a
 // context that has ended. It does not match what outcome wraps, so a deadline's
 // ErrCanceled does not match context.Canceled.
-func Because(outcome error, ctx context.Context) error {
+func Because(ctx context.Context, outcome error) error {
 	return &ending{outcome, ctx.Err(), context.Cause(ctx)}
 }
 
