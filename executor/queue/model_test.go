@@ -113,7 +113,7 @@ func (m *model[P]) offer() {
 		return
 	}
 	credits, accepted := m.random.IntN(4), 0
-	m.queue.Grant(queue.Lease{Ready: credits, Takes: true})
+	leaser.Grant(queue.Lease{Ready: credits, Takes: true})
 	for range m.random.IntN(5) {
 		it := m.newItem()
 		taken := leaser.Offer(m.entry(it).Task, it.job, it.at)
@@ -123,7 +123,7 @@ func (m *model[P]) offer() {
 		}
 	}
 	require.LessOrEqual(m.t, accepted, credits)
-	require.EqualValues(m.t, accepted, m.queue.RevokeSubmits().Accepted)
+	require.EqualValues(m.t, accepted, leaser.RevokeSubmits().Accepted)
 }
 
 func (m *model[P]) pop() {
