@@ -194,3 +194,25 @@ func TestCancelingALongRunReachesTheTaskOfASlowSpawn(t *testing.T) {
 		require.NoError(t, p.Close())
 	})
 }
+
+// A subtask holds its submitter's context open, and one that is refused must let go whatever its hook does.
+func TestAPanicInOnRejectLetsTheSubmittersContextEnd(t *testing.T) {
+	eachVariant(t, []harness.Variant{Fixed}, func(t *testing.T, p harness.Pool, release func()) {
+		release()
+		closed, err := Fixed.New(harness.Config{Core: 1, Max: 1, OnReject: func(context.Context, *harness.Task, error) error { panic("refused") }})
+		require.NoError(t, err)
+		require.NoError(t, closed.Close())
+		type key struct{}
+		var own context.Context
+		future, err := p.Submit(t.Context(), &harness.Task{Do: func(ctx context.Context) (int, error) {
+			own = ctx
+			_, err := closed.Submit(context.WithValue(ctx, key{}, 1), new(harness.Task))
+			return 0, err
+		}})
+		require.NoError(t, err)
+		_, err = future.Get(t.Context())
+		require.ErrorContains(t, err, "refused")
+		synctest.Wait()
+		assert.Error(t, own.Err())
+	})
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
@@ -81,4 +82,18 @@ func TestLabelsDoNotOutlastAHandlerThatTakesNoContext(t *testing.T) {
 	require.NoError(t, p.Execute(notingLabels(&next)))
 	require.NoError(t, p.Close())
 	assert.Equal(t, `{"pool":"thumbs"}`, next)
+}
+
+func TestCallerRunsLeavesNoLabelOfThePoolOnTheSubmitter(t *testing.T) {
+	eachVariant(t, []harness.Variant{Fixed}, func(t *testing.T, p harness.Pool, release func()) {
+		defer release()
+		require.NoError(t, p.Reconfigure(func(c *harness.Config) { c.Queue, c.WhenFull = 0, executor.CallerRuns }))
+		task := &harness.Task{Do: func(ctx context.Context) (int, error) {
+			pprof.Do(ctx, pprof.Labels("step", "resize"), func(context.Context) {})
+			return 0, nil
+		}}
+		require.NoError(t, p.ExecuteContext(pprof.WithLabels(t.Context(), pprof.Labels("request", "7")), task))
+		require.Equal(t, 1, task.Runs())
+		assert.NotContains(t, ownLabels(), `"pool"`)
+	})
 }

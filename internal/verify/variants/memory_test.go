@@ -168,3 +168,41 @@ func TestAPoolKeepsNoFinishedTasksContext(t *testing.T) {
 		}
 	}
 }
+
+func TestTheContextOfDoDoesNotKeepAClosedPool(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, err := newFixed()
+		require.NoError(t, err)
+		// The first Do borrows under the lock, and the second without it.
+		for range 2 {
+			_, err = p.Do(t.Context(), &harness.Task{Do: func(ctx context.Context) (int, error) { ctx.Done(); return 0, nil }})
+			require.NoError(t, err)
+		}
+		require.NoError(t, p.Close())
+		ref := weak.Make(p)
+		synctest.Wait()
+		// The runtime knows of each sync.Pool for two collections after its last use.
+		for range 3 {
+			runtime.GC()
+		}
+		assert.True(t, ref.Value() == nil, "the closed pool is kept")
+	})
+}
+
+func TestADiscardedTimerDoesNotKeepItsTask(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, err := Scheduled.New(harness.Config{Core: 1, Max: 1, Queue: 1, KeepAlive: time.Hour, WhenFull: executor.Discard})
+		require.NoError(t, err)
+		defer p.ShutdownNow()
+		_, err = p.Schedule(time.Hour, new(harness.Task))
+		require.NoError(t, err)
+		task := new(harness.Task)
+		ref := weak.Make(task)
+		timer, err := p.Schedule(time.Hour, task)
+		require.NoError(t, err)
+		runtime.GC()
+		assert.True(t, ref.Value() == nil, "the task is kept")
+		_, err = timer.Get(t.Context())
+		assert.ErrorIs(t, err, executor.ErrDiscarded)
+	})
+}
