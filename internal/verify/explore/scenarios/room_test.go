@@ -110,13 +110,15 @@ var roomScenarios = []scenario{
 		}, b.gate.open)
 		expect(w.Stats().Active == 1, "after max fell to 1: %v", w.Stats())
 	}},
+	// The worker may have taken the task that is canceled, and have yet to complete the future of the one before.
 	{"WaitIdle-Stats", queues, func(w *world) {
 		w.pool(1, 1, 2)
+		w.enterRing()
 		a, b := w.start(w.blocker()), w.start(w.quick())
 		idle := false
 		sched.Race(a.gate.open, func() { b.future.Cancel() }, func() {
 			before, after := w.Stats(), w.Stats()
-			expect(before.Completed <= after.Completed && after.Completed <= 2 && after.Queued >= 0 && after.Active >= 0, "%v, then %v", before, after)
+			expect(before.Completed <= after.Completed && after.Completed <= 3 && after.Queued >= 0 && after.Active >= 0, "%v, then %v", before, after)
 			idle = w.WaitIdle(background) == nil && rt.Closed(a.future.Done())
 		})
 		expect(idle, "WaitIdle did not return, or returned early")
