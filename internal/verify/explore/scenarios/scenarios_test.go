@@ -19,5 +19,6 @@ var (
 	scheduled = []harness.Variant{v.Scheduled}
 )
 
-var scenarios = slices.Concat(shutdownScenarios, roomScenarios, blockedScenarios, queueScenarios, futureScenarios, groupScenarios,
-	streamScenarios, timerScenarios, watchScenarios, causeScenarios, doScenarios, nestedScenarios, pauseScenarios)
+var scenarios = slices.Concat(shutdownScenarios, roomScenarios, blockedScenarios, queueScenarios, removeScenarios, futureScenarios,
+	groupScenarios, streamScenarios, timerScenarios, watchScenarios, causeScenarios, doScenarios, loanScenarios, sleeperScenarios,
+	nestedScenarios, pauseScenarios)
