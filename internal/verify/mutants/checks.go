@@ -13,12 +13,13 @@ type check struct{ name, args string }
 var (
 	ctlTests    = check{"the ctl tests", "./internal/ctl -timeout 20s"}
 	schedTests  = check{"the scheduler's tests", "./internal/sched -timeout 5s"}
+	watchTests  = check{"the watches' tests", "./internal/ctxwatch -timeout 5s"}
 	conformance = check{"conformance", "./internal/verify/variants -timeout 30s -run TestConformance"}
 )
 
 // everyCheck is for a fault that the check it names has missed. The quickest come first.
 var everyCheck = []check{
-	ctlTests, schedTests, queueTest("Test"), conformance,
+	ctlTests, schedTests, watchTests, queueTest("Test"), conformance,
 	{"model and properties", "./internal/verify/variants -timeout 60s -skip TestConformance|TestStress -rapid.shrinktime 0s"},
 	{"the explorer", "./internal/verify/explore -timeout 2m -deeper 0"},
 	{"stress", "./internal/verify/variants -timeout 60s -run TestStress"},
