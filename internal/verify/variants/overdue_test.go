@@ -2,7 +2,6 @@ package variants
 
 import (
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -21,22 +20,5 @@ func TestAReadyTaskRunsAlthoughATimerHasOpenedTheIntake(t *testing.T) {
 		require.NoError(t, err)
 		release()
 		assert.Equal(t, 1, ready.Runs())
-	})
-}
-
-func TestShutdownKeepsOverdueTimersOfBothClocks(t *testing.T) {
-	eachVariant(t, []harness.Variant{Scheduled}, func(t *testing.T, p harness.Pool, release func()) {
-		require.False(t, p.Config().RunDelayedAfterShutdown)
-		delayed, onWall := new(harness.Task), new(harness.Task)
-		_, err := p.Schedule(time.Second, delayed)
-		require.NoError(t, err)
-		_, err = p.ScheduleAt(time.Now().Add(time.Second), onWall)
-		require.NoError(t, err)
-		time.Sleep(time.Minute)
-		synctest.Wait()
-		p.Shutdown()
-		release()
-		assert.Equal(t, 1, delayed.Runs())
-		assert.Equal(t, 1, onWall.Runs())
 	})
 }

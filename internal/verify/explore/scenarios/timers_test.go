@@ -51,6 +51,17 @@ var timerScenarios = []scenario{
 		sched.Race(func() { sched.Advance(time.Second) }, w.Shutdown)
 		expect(w.State() == executor.Terminated, "a series outlived Shutdown")
 	}},
+	// The clock may move between Shutdown's reading of it and that of its walk, as it never does under synctest.
+	{"overdue-timers-Shutdown", scheduled, func(w *world) {
+		w.pool(1, 1, executor.Unbounded, func(c *harness.Config) { c.RunDelayedAfterShutdown = false })
+		a, delayed, onWall := w.start(w.blocker()), w.quick(), w.quick()
+		now(w.schedule(time.Second, delayed))
+		now(w.scheduleAt(time.Second, onWall))
+		advance(time.Minute)
+		sched.Race(w.Shutdown, func() { sched.Advance(1) })
+		now(a.gate.open)
+		ran(delayed, onWall)
+	}},
 	{"cascade-Cancel", scheduled, func(w *world) {
 		w.pool(1, 1, executor.Unbounded)
 		tasks := []*task{w.noting(0), w.quick(), w.noting(1)}
