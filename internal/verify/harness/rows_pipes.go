@@ -184,7 +184,8 @@ var pipeRows = []row{
 			e.NoError(e.try(2, 2, 100))
 			var read atomic.Int64
 			task := e.quick()
-			for range start(background, endless(&read, func() *Task { return task })) {
+			for _, err := range start(background, endless(&read, func() *Task { return task })) {
+				e.NoError(err)
 				pass(time.Second)
 				break
 			}

@@ -33,7 +33,7 @@ func leaveLoop(results iter.Seq2[int, error], exit func()) <-chan struct{} {
 	go func() {
 		defer close(left)
 		defer func() { _ = recover() }()
-		for range results {
+		for range results { //nolint:errcheck // the loop is left whatever its first result is
 			time.Sleep(ms)
 			exit()
 			break
@@ -125,12 +125,13 @@ var streamRows = []row{
 		e.roomy(1)
 		var inputErr error // The race detector checks the edge.
 		start := time.Now()
-		for range e.Map(background, func(yield func(*Task) bool) {
+		for _, err := range e.Map(background, func(yield func(*Task) bool) {
 			for yield(e.quick()) {
 				time.Sleep(inputGrace / 2)
 			}
 			inputErr = errTask
 		}) {
+			e.NoError(err)
 			break
 		}
 		e.ErrorIs(inputErr, errTask)

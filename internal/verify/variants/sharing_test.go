@@ -25,9 +25,12 @@ func TestStreamsThatWaitForInputLeaveTheWorkersToAnother(t *testing.T) {
 		}
 		for range idleStreams {
 			go consume(func(yield func(*harness.Task) bool) {
-				if yield(new(harness.Task)) && yield(new(harness.Task)) {
-					<-gate
+				for range 2 {
+					if !yield(new(harness.Task)) {
+						return
+					}
 				}
+				<-gate
 			})
 			synctest.Wait()
 		}

@@ -3,6 +3,7 @@
 package scenarios
 
 import (
+	"errors"
 	"slices"
 	"time"
 
@@ -26,7 +27,8 @@ var removeScenarios = []scenario{
 		w.pool(1, 1, 2)
 		a, first, second, third := w.start(w.blocker()), w.quick(), w.blocker(), w.quick()
 		aside(func() {
-			for range w.Map(background, slices.Values([]*harness.Task{first.Task, second.Task, third.Task})) {
+			for _, err := range w.Map(background, slices.Values([]*harness.Task{first.Task, second.Task, third.Task})) {
+				expect(err == nil || errors.Is(err, executor.ErrCanceled), "Map gave %v", err)
 			}
 		})
 		sched.Race(a.gate.open, w.remove(first))
