@@ -213,11 +213,6 @@ func feed[V, In, T, R any](s *stream[V, T, R], inputs iter.Seq2[In, error], bind
 // awaitSlots returns how far the feeder may go, once that is beyond next. If Expire could still
 // take the job in one of those slots for unfinished, the context has ended by the last look.
 func (s *stream[V, T, R]) awaitSlots(next uint64) (limit uint64, err error) {
-	size := uint64(len(s.window))
-	if next >= size {
-		s.consumed.await(next-size+1, s.done)
-	}
-	limit = s.consumed.count.Load() + size
 	allowed := s.share.allowed // only this goroutine writes it
 	for allowed == next && s.scope.Err() == nil {
 		core, workers, capacity := s.x.config.Load().sizes(s.x.parts.Kind)
@@ -233,6 +228,11 @@ func (s *stream[V, T, R]) awaitSlots(next uint64) (limit uint64, err error) {
 		}
 		s.share.finished.await(finished, s.done)
 	}
+	size := uint64(len(s.window))
+	if next >= size {
+		s.consumed.await(next-size+1, s.done)
+	}
+	limit = s.consumed.count.Load() + size
 	if s.scope.Err() != nil {
 		return next, canceledBy(s.scope)
 	}

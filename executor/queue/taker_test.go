@@ -23,11 +23,14 @@ type taker struct {
 // take takes as a worker does: without the lock if it can.
 func (k *taker) take(q *ring.Queue[quarter], into *queue.Entry[quarter]) bool {
 	head, first := q.Head(), q.First()
-	tag, holds := first.Holds(head)
+	holds := first.Holds(head)
 	if !holds || !q.Advance(head) {
 		return q.Pop(into)
 	}
-	first.Empty(head, tag, into)
+	hasExtras := first.Empty(head, into)
+	if hasExtras {
+		first.EmptyExtras(head, into)
+	}
 	k.Emptied(first)
 	k.owes = first
 	return true
@@ -69,4 +72,23 @@ func TestASegmentIsUsedAgainOnlyOnceItsTakersHaveReported(t *testing.T) {
 		}
 	}
 	require.Positive(t, reuses)
+}
+
+func TestATakerFindsAJobThatAWalkAddedJustBeforeItsSwap(t *testing.T) {
+	var (
+		q   ring.Queue[quarter]
+		got queue.Entry[quarter]
+		job queue.Job
+	)
+	q.Init()
+	require.NoError(t, q.Push(queue.Entry[quarter]{}))
+	require.NoError(t, q.Push(queue.Entry[quarter]{}))
+	require.True(t, q.Pop(&got)) // which moves the head to the first segment that has slots
+	head, first := q.Head(), q.First()
+	require.True(t, first.Holds(head))
+	q.Walk(func(e *queue.Entry[quarter]) { e.Job = &job }, func() {})
+	require.True(t, q.Advance(head))
+	require.True(t, first.Empty(head, &got))
+	first.EmptyExtras(head, &got)
+	require.Same(t, &job, got.Job)
 }

@@ -307,12 +307,15 @@ func (p *Single[T, R]) getTask(w *singleWorker[T, R], t *singleTaker[T]) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
-		tag, holds := segment.Holds(head)
+		holds := segment.Holds(head)
 		switch {
 		case head.Closed():
 			return false
 		case holds && p.queue.Advance(head):
-			segment.Empty(head, tag, &w.Entry)
+			hasExtras := segment.Empty(head, &w.Entry)
+			if hasExtras {
+				segment.EmptyExtras(head, &w.Entry)
+			}
 			t.Emptied(segment)
 			if head.BeginsStride() {
 				t.KeepDistance(head, w.Job)

@@ -40,6 +40,5 @@ func (t *Taker[T]) KeepDistance(head Cursor, job *queue.Job) {
 
 // isFilledAhead reports whether the slot n places on is filled, or the last one if that is nearer.
 func (s *Segment[T]) isFilledAhead(from Cursor, n int) bool {
-	_, holds := s.Holds(from.plus(min(n, len(s.slots)-1-int(from.Index()))))
-	return holds
+	return s.Holds(from.plus(min(n, len(s.slots)-1-int(from.Index()))))
 }

@@ -33,7 +33,7 @@ func (q *Queue[T]) Unlink(job *queue.Job, into *queue.Entry[T]) bool {
 		}
 		isAtHead = at.Index() == head.Index() && q.Advance(head)
 	}
-	s.Empty(at, s.slots[at.Index()].tag.Load(), into)
+	s.emptyAll(at, into)
 	if isAtHead {
 		s.passed++
 		return true

@@ -167,16 +167,15 @@ func (q *Queue[T]) extend() *Segment[T] {
 func (q *Queue[T]) Pop(into *queue.Entry[T]) bool {
 	for q.len() > 0 {
 		head, first := q.Head(), q.First()
-		tag, holds := first.Holds(head)
 		switch {
-		case holds && q.Advance(head):
-			first.Empty(head, tag, into)
+		case first.Holds(head) && q.Advance(head):
+			first.emptyAll(head, into)
 			first.passed++
 			return true
 		case q.Head() != head: // a worker was quicker
 		case first.next != nil && int(head.Index()) == first.end:
 			q.dropFirst(head)
-		case tag == uint64(head.position())|hole:
+		case first.isHole(head):
 			first.passed++
 			q.Advance(head) // no worker can pass a hole, so this cannot fail
 			q.offset++

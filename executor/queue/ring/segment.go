@@ -75,32 +75,41 @@ func (s *Segment[T]) fill(at Cursor, task T, job *queue.Job, arrived queue.Insta
 	s.slots[i].tag.Store(tag)
 }
 
-// Holds reports whether the slot at the head has its task. If so, the tag is for Empty.
-func (s *Segment[T]) Holds(head Cursor) (tag uint64, holds bool) {
+// Holds reports whether the slot at the head has its task.
+func (s *Segment[T]) Holds(head Cursor) bool {
 	i := head.Index()
-	if i >= uint(len(s.slots)) {
-		return 0, false
-	}
-	tag = s.slots[i].tag.Load()
-	return tag, tag&^(hasJob|hasTime) == uint64(head.position())|filled
+	return i < uint(len(s.slots)) && s.slots[i].tag.Load()&^(hasJob|hasTime) == uint64(head.position())|filled
 }
 
-// Empty moves the task out of a slot that the caller has won.
-func (s *Segment[T]) Empty(at Cursor, tag uint64, into *queue.Entry[T]) {
+func (s *Segment[T]) isHole(head Cursor) bool {
+	i := head.Index()
+	return i < uint(len(s.slots)) && s.slots[i].tag.Load() == uint64(head.position())|hole
+}
+
+// Empty moves the task out of a slot that the caller has won. If it reports true, EmptyExtras must
+// follow; the compiler would not inline the two as one. It reads the tag afresh, because
+// a Walk may have given the slot a job between Holds and the caller's swap.
+func (s *Segment[T]) Empty(at Cursor, into *queue.Entry[T]) (hasExtras bool) {
 	slot := &s.slots[at.Index()]
 	var none T
 	into.Task = slot.task
 	slot.task, into.Job, into.At = none, nil, 0
-	if tag&(hasJob|hasTime) != 0 {
-		s.emptyExtras(at, tag, into)
+	return slot.tag.Load()&(hasJob|hasTime) != 0
+}
+
+// EmptyExtras moves out the slot's job and time.
+func (s *Segment[T]) EmptyExtras(at Cursor, into *queue.Entry[T]) {
+	x, i := s.extras.Load(), at.Index()
+	into.Job, x.jobs[i] = x.jobs[i], nil
+	if s.slots[i].tag.Load()&hasTime != 0 {
+		into.At = x.times[i]
 	}
 }
 
-func (s *Segment[T]) emptyExtras(at Cursor, tag uint64, into *queue.Entry[T]) {
-	x, i := s.extras.Load(), at.Index()
-	into.Job, x.jobs[i] = x.jobs[i], nil
-	if tag&hasTime != 0 {
-		into.At = x.times[i]
+func (s *Segment[T]) emptyAll(at Cursor, into *queue.Entry[T]) {
+	hasExtras := s.Empty(at, into)
+	if hasExtras {
+		s.EmptyExtras(at, into)
 	}
 }
 
@@ -165,7 +174,7 @@ func (s *Segment[T]) absorbNext() {
 				continue
 			}
 			var e queue.Entry[T]
-			from.Empty(at, tag, &e)
+			from.emptyAll(at, &e)
 			from.makeHole(at)
 			if tag&(hasJob|hasTime) != 0 {
 				s.needExtras()

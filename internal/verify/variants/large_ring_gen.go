@@ -302,12 +302,15 @@ func (p *largeRing) getTask(w *largeRingWorker, t *largeRingTaker) bool {
 	for {
 		head := p.queue.Head()
 		segment := p.queue.First()
-		tag, holds := segment.Holds(head)
+		holds := segment.Holds(head)
 		switch {
 		case head.Closed():
 			return false
 		case holds && p.queue.Advance(head):
-			segment.Empty(head, tag, &w.Entry)
+			hasExtras := segment.Empty(head, &w.Entry)
+			if hasExtras {
+				segment.EmptyExtras(head, &w.Entry)
+			}
 			t.Emptied(segment)
 			if head.BeginsStride() {
 				t.KeepDistance(head, w.Job)
