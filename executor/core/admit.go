@@ -198,11 +198,11 @@ func (x *Executor[T, R]) endSubmit(err error) error {
 	switch {
 	case err == nil:
 		counts.Accepted++
-	case err == errDropped: //nolint:errorlint // it comes unwrapped
+	case err != errDropped: //nolint:errorlint // it comes unwrapped
+		counts.Rejected++
+	default:
 		counts.Accepted++
 		counts.Discarded++
-	default:
-		counts.Rejected++
 	}
 	x.sched.Unlock()
 	return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/executor/queue/ring"
+	"github.com/poolgen/poolgen/internal/cell"
 	"github.com/poolgen/poolgen/internal/sizes"
 )
 
@@ -78,7 +79,7 @@ func TestATakerFindsAJobThatAWalkAddedJustBeforeItsSwap(t *testing.T) {
 	var (
 		q   ring.Queue[quarter]
 		got queue.Entry[quarter]
-		job queue.Job
+		job = queue.Job{Origin: new(cell.Origin)}
 	)
 	q.Init()
 	require.NoError(t, q.Push(queue.Entry[quarter]{}))

@@ -21,9 +21,11 @@ const (
 	// half a node, and at this size that costs about as much as the search did.
 	NodeBytes = 2048
 
-	// MinNode and MaxNode bound the tasks in such a node. With fewer, a split would
-	// not leave two in each half.
-	MinNode, MaxNode = 4, 128
+	// MinNode is the least room in such a node, in tasks. With less, a split would not leave two in each half.
+	MinNode = 4
+
+	// MaxNode is the most.
+	MaxNode = 128
 
 	// Block is the timers in one block of the wheel, which makes a block 512 bytes.
 	Block = 30

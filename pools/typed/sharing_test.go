@@ -33,7 +33,7 @@ func TestDoLeavesATimerItsWorker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p, err := typed.NewScheduled(sleep, 4)
 		require.NoError(t, err)
-		defer p.Close()
+		defer func() { assert.NoError(t, p.Close()) }()
 		start := time.Now()
 		timer, err := p.Schedule(time.Second, 0)
 		require.NoError(t, err)
@@ -51,7 +51,7 @@ func TestAnElasticPoolGrowsUnderAStream(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			p, err := typed.NewElastic(sleep, 1, want, capacity)
 			require.NoError(t, err)
-			defer p.Close()
+			defer func() { assert.NoError(t, p.Close()) }()
 			for _, err := range p.Map(t.Context(), slices.Values(slices.Repeat([]time.Duration{time.Second}, 300))) {
 				require.NoError(t, err)
 			}
@@ -65,7 +65,7 @@ func TestStreamsThatWaitedForTheirInputStayWithinTheirShare(t *testing.T) {
 		const workers, capacity, late, prompt = 32, 64, 12, 2
 		p, err := typed.NewFixed(sleep, workers, capacity)
 		require.NoError(t, err)
-		defer p.Close()
+		defer func() { assert.NoError(t, p.Close()) }()
 		var streams sync.WaitGroup
 		for i := range late + prompt {
 			input := func(yield func(time.Duration) bool) {
@@ -95,7 +95,7 @@ func TestStreamsThatWaitedForTheirInputStayWithinTheirShare(t *testing.T) {
 func TestALimitedForkKeepsItsOrderOnAFullPool(t *testing.T) {
 	p, err := typed.NewSingle(call, 1)
 	require.NoError(t, err)
-	defer p.Close()
+	defer func() { assert.NoError(t, p.Close()) }()
 	var order []int
 	_, err = p.Do(t.Context(), func(ctx context.Context) {
 		fork := p.Fork(ctx)
@@ -128,7 +128,7 @@ func TestAGoexitInSpawnForAHeldBackTaskCostsNoWorker(t *testing.T) {
 			}
 		})
 		require.NoError(t, err)
-		defer p.Close()
+		defer func() { assert.NoError(t, p.Close()) }()
 		fork := p.Fork(t.Context())
 		fork.SetLimit(1)
 		require.NoError(t, fork.Go(time.Second))
