@@ -150,7 +150,8 @@ var blockRows = []row{
 		e.saturated(e.when(executor.Block))
 		calls := times(3, func() <-chan error { return e.blockedSubmit(e.blocker().Task) })
 		e.reconfigure(func(c *Config) {
-			if c.Queue += 2; e.is(Cached) {
+			c.Queue += 2
+			if e.is(Cached) {
 				c.Max += 2
 			}
 		})

@@ -122,6 +122,7 @@ var mutants = []mutant{
 	{"Do: passes a queued task", sched + "loans.go", "b.Ready > 0 || ", "", schedTests},
 	{"Do: runs after Shutdown", sched + "loans.go", "s.running() && s.MayTake()", "s.MayTake()", schedTests},
 	{"Do: returns while its handler runs", core + "submit.go", "job.Wait(nil)", "", scenario("Do-context-start/fixed")},
+	{"lifecycle: a worker that skips a task passes for idle", sched + "lifecycle.go", "s.Running()+s.skipping == 0", "s.Running() == 0", scenario("WaitIdle-Stats/fixed")},
 	{"loans: an offer outlives a queued task", sched + "settle.go", "if s.offered.len > 0 {", "if s.offered.len > 0 && !s.mayLend() {", schedTests},
 	{"loans: a place is offered over a queued task", sched + "loans.go", " && s.Backlog().Len == 0", "", scenario("offer-Do-Execute/fixed")},
 	{"loans: an offer outlives Shutdown", sched + "lifecycle.go", "s.SetPaused(false)\n\treturn", "if s.paused() {\ns.SetPaused(false)\n}\nreturn", schedTests},
