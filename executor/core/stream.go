@@ -76,7 +76,7 @@ func runStream[V, In, T, R any](
 		default:
 			s := &stream[V, T, R]{x: x, style: style, reuses: reuses && style != asFinished}
 			s.init(ctx)
-			rt.Go(func() { feed(s, inputs, bind) })
+			rt.Go(func() { feed(ctx, s, inputs, bind) })
 			complete := false
 			defer func() { s.finish(complete) }()
 			complete = s.consume(yield)
@@ -169,8 +169,8 @@ func (s *stream[V, T, R]) Expire() {
 	expireAll(jobs)
 }
 
-// feed is the feeder's goroutine.
-func feed[V, In, T, R any](s *stream[V, T, R], inputs iter.Seq2[In, error], bind func(In, *cell.Job) T) {
+// feed is the feeder's goroutine. The context is the caller's own.
+func feed[V, In, T, R any](ctx context.Context, s *stream[V, T, R], inputs iter.Seq2[In, error], bind func(In, *cell.Job) T) {
 	var next, admitted, limit uint64
 	var err error
 	defer func() { // the input, Spawn or the order function may call runtime.Goexit
@@ -201,8 +201,13 @@ func feed[V, In, T, R any](s *stream[V, T, R], inputs iter.Seq2[In, error], bind
 			}
 			admitted = next
 		}
-		if s.scope.Err() != nil { // an input that watches the context may have returned early
+		// An input that watches the context may have returned early. It can do so before the
+		// scope has heard, since a context closes its channel first and then ends its children.
+		switch {
+		case s.scope.Err() != nil:
 			err = canceledBy(s.scope)
+		case ctx.Err() != nil:
+			err = canceledBy(ctx)
 		}
 	}, func(failure error) {
 		err = failure
