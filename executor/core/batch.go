@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/rt"
 	"github.com/poolgen/poolgen/internal/sched"
 	"github.com/poolgen/poolgen/internal/taskctx"
 )
@@ -28,6 +29,14 @@ func (b *batch) open(ctx context.Context, home *cell.Home, s *sched.Scheduler, k
 	b.whole.Adopt(ctx)
 	b.sched, b.scope = s, b.whole.NewScope()
 	s.Watch(&b.whole)
+}
+
+// awaitScopeEnd must begin an Expire. A context ends its children one at a time, so news of
+// its end can come before the scope has ended, and the tasks take their error from the scope.
+func (b *batch) awaitScopeEnd() {
+	if b.scope.Err() == nil {
+		rt.Await(b.scope.Done(), nil)
+	}
 }
 
 // close ends a batch whose tasks have all ended. It may be repeated.

@@ -152,6 +152,7 @@ func (g *group[T, R]) Ended(job *cell.Job) {
 
 // Expire implements cell.Expirer.
 func (g *group[T, R]) Expire() {
+	g.awaitScopeEnd()
 	g.mu.Lock()
 	jobs := g.queued.takeAll()
 	g.mu.Unlock()

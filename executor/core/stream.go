@@ -158,6 +158,7 @@ func (s *stream[V, T, R]) countFinished() {
 
 // Expire implements cell.Expirer.
 func (s *stream[V, T, R]) Expire() {
+	s.awaitScopeEnd()
 	s.mu.Lock()
 	jobs := s.queued.takeAll()
 	s.mu.Unlock()

@@ -51,11 +51,12 @@ func (all *streams) allow(s *share, workers, capacity int) (allowed, finished ui
 	const parts = 16
 	sharers := int64(max(len(all.shares), 1))
 	allowance := min(max(budget/sharers/parts, 1), largestWindow)
+	// This is read first, or the stream could be refused on account of tasks that it then counts as ended.
+	finished = s.finished.count.Load()
 	var used int64
 	for _, other := range all.shares {
 		used += int64(other.allowed - other.finished.count.Load())
 	}
-	finished = s.finished.count.Load()
 	own := int64(s.allowed - finished)
 	fair := max(budget/sharers, int64(workers))
 	more := min(fair-own, budget-used)

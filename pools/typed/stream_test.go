@@ -2,7 +2,9 @@ package typed_test
 
 import (
 	"context"
+	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -29,4 +31,41 @@ func TestAStreamFailsIfItsInputIsTheFirstToSeeTheContextEnd(t *testing.T) {
 	}
 	require.Len(t, errs, 1)
 	assert.ErrorIs(t, errs[0], context.Canceled)
+}
+
+// lastChildFirst is a context whose children hear of its end only when the test says so.
+type lastChildFirst struct {
+	slowToSpread
+	children chan func()
+}
+
+func (c lastChildFirst) AfterFunc(end func()) (stop func() bool) {
+	c.children <- end
+	return func() bool { return true }
+}
+
+func TestQueuedTasksGetTheErrorOfAContextWhoseEndSpreadsSlowly(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, err := typed.NewFixed(call, 1, 4)
+		require.NoError(t, err)
+		defer func() { assert.NoError(t, p.Close()) }()
+		parent, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		ctx := lastChildFirst{slowToSpread{parent}, make(chan func(), 8)}
+		g := p.Group(ctx)
+		require.NoError(t, g.Go(func(ctx context.Context) { <-ctx.Done() }))
+		synctest.Wait()
+		require.NoError(t, g.Go(func(context.Context) { t.Error("it has run") }))
+		time.Sleep(time.Second) // by now the pool watches the context
+		cancel()
+		var children []func()
+		for len(ctx.children) > 0 {
+			children = append(children, <-ctx.children)
+		}
+		for _, end := range slices.Backward(children) {
+			end()
+			synctest.Wait()
+		}
+		assert.ErrorIs(t, g.Wait(), context.Canceled)
+	})
 }
