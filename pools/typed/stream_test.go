@@ -33,13 +33,13 @@ func TestAStreamFailsIfItsInputIsTheFirstToSeeTheContextEnd(t *testing.T) {
 	assert.ErrorIs(t, errs[0], context.Canceled)
 }
 
-// lastChildFirst is a context whose children hear of its end only when the test says so.
-type lastChildFirst struct {
+// spreadByHand is a context whose children hear of its end only when the test says so.
+type spreadByHand struct {
 	slowToSpread
 	children chan func()
 }
 
-func (c lastChildFirst) AfterFunc(end func()) (stop func() bool) {
+func (c spreadByHand) AfterFunc(end func()) (stop func() bool) {
 	c.children <- end
 	return func() bool { return true }
 }
@@ -51,11 +51,15 @@ func TestQueuedTasksGetTheErrorOfAContextWhoseEndSpreadsSlowly(t *testing.T) {
 		defer func() { assert.NoError(t, p.Close()) }()
 		parent, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		ctx := lastChildFirst{slowToSpread{parent}, make(chan func(), 8)}
-		g := p.Group(ctx)
-		require.NoError(t, g.Go(func(ctx context.Context) { <-ctx.Done() }))
-		synctest.Wait()
-		require.NoError(t, g.Go(func(context.Context) { t.Error("it has run") }))
+		ctx := spreadByHand{slowToSpread{parent}, make(chan func(), 8)}
+		ended := make(chan struct{})
+		block := func(ctx context.Context) { <-ctx.Done() }
+		go func() {
+			for _, err := range p.MapUnordered(ctx, slices.Values([]func(context.Context){block, block})) {
+				assert.ErrorIs(t, err, context.Canceled)
+			}
+			close(ended)
+		}()
 		time.Sleep(time.Second) // by now the pool watches the context
 		cancel()
 		var children []func()
@@ -66,6 +70,6 @@ func TestQueuedTasksGetTheErrorOfAContextWhoseEndSpreadsSlowly(t *testing.T) {
 			end()
 			synctest.Wait()
 		}
-		assert.ErrorIs(t, g.Wait(), context.Canceled)
+		<-ended
 	})
 }
