@@ -52,8 +52,8 @@ func TestQueuedTasksGetTheErrorOfAContextWhoseEndSpreadsSlowly(t *testing.T) {
 		parent, cancel := context.WithCancel(t.Context())
 		defer cancel()
 		ctx := spreadByHand{slowToSpread{parent}, make(chan func(), 8)}
-		ended := make(chan struct{})
-		block := func(ctx context.Context) { <-ctx.Done() }
+		gate, ended := make(chan struct{}), make(chan struct{})
+		block := func(context.Context) { <-gate }
 		go func() {
 			for _, err := range p.MapUnordered(ctx, slices.Values([]func(context.Context){block, block})) {
 				assert.ErrorIs(t, err, context.Canceled)
@@ -70,6 +70,7 @@ func TestQueuedTasksGetTheErrorOfAContextWhoseEndSpreadsSlowly(t *testing.T) {
 			end()
 			synctest.Wait()
 		}
+		close(gate)
 		<-ended
 	})
 }
