@@ -1,9 +1,14 @@
 // Package atomic stands in for sync/atomic under the explorer.
 package atomic
 
-import "github.com/poolgen/poolgen/internal/verify/explore/sched"
+import (
+	"sync/atomic"
+
+	"github.com/poolgen/poolgen/internal/verify/explore/sched"
+)
 
 type value[V comparable] struct {
+	_      [0]atomic.Int64 // package layout relies on the real alignment, which 32-bit machines would not give
 	object sched.Object
 	v      V
 }
