@@ -244,11 +244,14 @@ func (p *forkPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *forkPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *forkPool) Running() []executor.RunningTask[int] { return p.x.Running() }
+
 type forkPoolWorker = core.Worker[int, struct{}]
 
 func (p *forkPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[forkPoolTask, forkPoolResult]{Kind: forkPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[forkPoolTask, forkPoolResult]{Shape: core.Shape{Kind: forkPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

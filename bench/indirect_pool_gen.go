@@ -244,11 +244,14 @@ func (p *indirectPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *indirectPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *indirectPool) Running() []executor.RunningTask[int] { return p.x.Running() }
+
 type indirectPoolWorker = core.Worker[int, struct{}]
 
 func (p *indirectPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[indirectPoolTask, indirectPoolResult]{Kind: indirectPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[indirectPoolTask, indirectPoolResult]{Shape: core.Shape{Kind: indirectPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -244,11 +244,14 @@ func (p *joinPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *joinPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *joinPool) Running() []executor.RunningTask[int] { return p.x.Running() }
+
 type joinPoolWorker = core.Worker[int, struct{}]
 
 func (p *joinPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[joinPoolTask, joinPoolResult]{Kind: joinPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[joinPoolTask, joinPoolResult]{Shape: core.Shape{Kind: joinPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -238,11 +238,14 @@ func (p *largePool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *largePool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *largePool) Running() []executor.RunningTask[large] { return p.x.Running() }
+
 type largePoolWorker = core.Worker[large, struct{}]
 
 func (p *largePool) start(config core.Config[large]) error {
 	p.initQueue()
-	parts := core.Parts[largePoolTask, largePoolResult]{Kind: largePoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[largePoolTask, largePoolResult]{Shape: core.Shape{Kind: largePoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -238,11 +238,14 @@ func (p *linePool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *linePool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *linePool) Running() []executor.RunningTask[line] { return p.x.Running() }
+
 type linePoolWorker = core.Worker[line, struct{}]
 
 func (p *linePool) start(config core.Config[line]) error {
 	p.initQueue()
-	parts := core.Parts[linePoolTask, linePoolResult]{Kind: linePoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[linePoolTask, linePoolResult]{Shape: core.Shape{Kind: linePoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

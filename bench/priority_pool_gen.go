@@ -242,11 +242,14 @@ func (p *priorityPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *priorityPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *priorityPool) Running() []executor.RunningTask[ranked] { return p.x.Running() }
+
 type priorityPoolWorker = core.Worker[ranked, struct{}]
 
 func (p *priorityPool) start(config core.Config[ranked]) error {
 	p.initQueue()
-	parts := core.Parts[priorityPoolTask, priorityPoolResult]{Kind: priorityPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[priorityPoolTask, priorityPoolResult]{Shape: core.Shape{Kind: priorityPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -238,11 +238,14 @@ func (p *resultPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *resultPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *resultPool) Running() []executor.RunningTask[int] { return p.x.Running() }
+
 type resultPoolWorker = core.Worker[int, int]
 
 func (p *resultPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[resultPoolTask, resultPoolResult]{Kind: resultPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[resultPoolTask, resultPoolResult]{Shape: core.Shape{Kind: resultPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

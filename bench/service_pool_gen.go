@@ -240,11 +240,14 @@ func (p *servicePool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *servicePool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *servicePool) Running() []executor.RunningTask[int] { return p.x.Running() }
+
 type servicePoolWorker = core.Worker[int, int]
 
 func (p *servicePool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[servicePoolTask, servicePoolResult]{Kind: servicePoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[servicePoolTask, servicePoolResult]{Shape: core.Shape{Kind: servicePoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -247,6 +247,9 @@ func (p *timerPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *timerPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *timerPool) Running() []executor.RunningTask[int] { return p.x.Running() }
+
 // Schedule runs a task once, no earlier than delay from now on the monotonic
 // clock. A scheduled task's failure reaches OnError as well as its timer.
 func (p *timerPool) Schedule(delay time.Duration, task int) (*executor.Timer[struct{}], error) {
@@ -278,7 +281,7 @@ type timerPoolWorker = core.Worker[int, struct{}]
 
 func (p *timerPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[timerPoolTask, timerPoolResult]{Kind: timerPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[timerPoolTask, timerPoolResult]{Shape: core.Shape{Kind: timerPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -238,11 +238,14 @@ func (p *typedPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *typedPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *typedPool) Running() []executor.RunningTask[int] { return p.x.Running() }
+
 type typedPoolWorker = core.Worker[int, struct{}]
 
 func (p *typedPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[typedPoolTask, typedPoolResult]{Kind: typedPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[typedPoolTask, typedPoolResult]{Shape: core.Shape{Kind: typedPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -12,12 +12,15 @@ import (
 var (
 	// ErrFull refuses a task because unfinished tasks fill both the workers and the queue.
 	ErrFull error = sentinel("executor: pool is full")
+	// ErrOverloaded refuses a task that could not meet its deadline, if the pool sheds load. It is
+	// also the error of a task that has waited for the pool's MaxWait. It matches ErrFull too.
+	ErrOverloaded error = overloaded("executor: pool is overloaded")
 	// ErrShutdown refuses a task after shutdown. It is also the error of a task
 	// that was handed back, and the cause of a context that ShutdownNow cancels. A handler
 	// may return that cause, so only [Future.Started] tells whether a task has run.
 	ErrShutdown error = sentinel("executor: pool is shut down")
-	// ErrDiscarded is the error of a task that a policy dropped, or that was
-	// left with no worker because Spawn failed.
+	// ErrDiscarded is the error of a task that a policy dropped or a later task replaced,
+	// that waited too long, or that was left with no worker because none could be started.
 	ErrDiscarded error = sentinel("executor: task discarded")
 	// ErrCanceled is the error of a task that was canceled or removed, or whose context
 	// ended before it started. It also matches [context.Canceled], unless a deadline was the reason.
@@ -30,6 +33,12 @@ var (
 type sentinel string
 
 func (e sentinel) Error() string { return string(e) }
+
+// overloaded is a sentinel that wraps ErrFull.
+type overloaded string
+
+func (e overloaded) Error() string { return string(e) }
+func (overloaded) Unwrap() error   { return ErrFull }
 
 // PanicError is a panic, or a call of [runtime.Goexit], in a task or a hook.
 type PanicError struct {

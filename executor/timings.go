@@ -6,6 +6,9 @@ import "time"
 type Timings struct {
 	Queued  Histogram `json:"queued"`  // from the submit, or a timer's due time, to the start
 	Running Histogram `json:"running"` // in the handler
+
+	// Longest is how long the tasks that are running now have run: at most ten, the oldest first.
+	Longest []time.Duration `json:"longest_ns,omitempty"`
 }
 
 // Histogram counts durations in buckets.

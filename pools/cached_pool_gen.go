@@ -234,11 +234,14 @@ func (p *CachedPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *CachedPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *CachedPool) Running() []executor.RunningTask[Task] { return p.x.Running() }
+
 type cachedPoolWorker = core.Worker[Task, struct{}]
 
 func (p *CachedPool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[cachedPoolTask, cachedPoolResult]{Kind: cachedPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[cachedPoolTask, cachedPoolResult]{Shape: core.Shape{Kind: cachedPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

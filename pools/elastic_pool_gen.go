@@ -242,11 +242,14 @@ func (p *ElasticPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *ElasticPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *ElasticPool) Running() []executor.RunningTask[Task] { return p.x.Running() }
+
 type elasticPoolWorker = core.Worker[Task, struct{}]
 
 func (p *ElasticPool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[elasticPoolTask, elasticPoolResult]{Kind: elasticPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[elasticPoolTask, elasticPoolResult]{Shape: core.Shape{Kind: elasticPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

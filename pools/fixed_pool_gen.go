@@ -238,11 +238,14 @@ func (p *FixedPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *FixedPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *FixedPool) Running() []executor.RunningTask[Task] { return p.x.Running() }
+
 type fixedPoolWorker = core.Worker[Task, struct{}]
 
 func (p *FixedPool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[fixedPoolTask, fixedPoolResult]{Kind: fixedPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[fixedPoolTask, fixedPoolResult]{Shape: core.Shape{Kind: fixedPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

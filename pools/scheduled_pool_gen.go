@@ -254,6 +254,9 @@ func (p *ScheduledPool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *ScheduledPool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *ScheduledPool) Running() []executor.RunningTask[Task] { return p.x.Running() }
+
 // Schedule runs a task once, no earlier than delay from now on the monotonic
 // clock. A scheduled task's failure reaches OnError as well as its timer.
 func (p *ScheduledPool) Schedule(delay time.Duration, task Task) (*executor.Timer[struct{}], error) {
@@ -285,7 +288,7 @@ type scheduledPoolWorker = core.Worker[Task, struct{}]
 
 func (p *ScheduledPool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[scheduledPoolTask, scheduledPoolResult]{Kind: scheduledPoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[scheduledPoolTask, scheduledPoolResult]{Shape: core.Shape{Kind: scheduledPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

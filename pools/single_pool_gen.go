@@ -235,11 +235,14 @@ func (p *SinglePool) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *SinglePool) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *SinglePool) Running() []executor.RunningTask[Task] { return p.x.Running() }
+
 type singlePoolWorker = core.Worker[Task, struct{}]
 
 func (p *SinglePool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[singlePoolTask, singlePoolResult]{Kind: singlePoolKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[singlePoolTask, singlePoolResult]{Shape: core.Shape{Kind: singlePoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

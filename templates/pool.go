@@ -163,3 +163,6 @@ func (p *Pool) Stats() executor.Stats { return p.x.Stats() }
 
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *Pool) Timings() executor.Timings { return p.x.Timings() }
+
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *Pool) Running() []executor.RunningTask[Task] { return p.x.Running() }

@@ -6,7 +6,7 @@ type worker = core.Worker[Task, Result]
 
 func (p *Pool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[Task, Result]{Kind: kind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[Task, Result]{Shape: core.Shape{Kind: kind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -245,11 +245,14 @@ func (p *hasher) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *hasher) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *hasher) Running() []executor.RunningTask[string] { return p.x.Running() }
+
 type hasherWorker = core.Worker[string, struct{}]
 
 func (p *hasher) start(config core.Config[string]) error {
 	p.initQueue()
-	parts := core.Parts[hasherTask, hasherResult]{Kind: hasherKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[hasherTask, hasherResult]{Shape: core.Shape{Kind: hasherKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -251,11 +251,14 @@ func (p *workers) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *workers) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *workers) Running() []executor.RunningTask[jetstream.Msg] { return p.x.Running() }
+
 type workersWorker = core.Worker[jetstream.Msg, struct{}]
 
 func (p *workers) start(config core.Config[jetstream.Msg]) error {
 	p.initQueue()
-	parts := core.Parts[workersTask, workersResult]{Kind: workersKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[workersTask, workersResult]{Shape: core.Shape{Kind: workersKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

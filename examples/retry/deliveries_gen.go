@@ -258,6 +258,9 @@ func (p *deliveries) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *deliveries) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *deliveries) Running() []executor.RunningTask[attempt] { return p.x.Running() }
+
 // Schedule runs a task once, no earlier than delay from now on the monotonic
 // clock. A scheduled task's failure reaches OnError as well as its timer.
 func (p *deliveries) Schedule(delay time.Duration, task attempt) (*executor.Timer[struct{}], error) {
@@ -289,7 +292,7 @@ type deliveriesWorker = core.Worker[attempt, struct{}]
 
 func (p *deliveries) start(config core.Config[attempt]) error {
 	p.initQueue()
-	parts := core.Parts[deliveriesTask, deliveriesResult]{Kind: deliveriesKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[deliveriesTask, deliveriesResult]{Shape: core.Shape{Kind: deliveriesKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

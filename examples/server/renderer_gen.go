@@ -248,11 +248,14 @@ func (p *renderer) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *renderer) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *renderer) Running() []executor.RunningTask[job] { return p.x.Running() }
+
 type rendererWorker = core.Worker[job, string]
 
 func (p *renderer) start(config core.Config[job]) error {
 	p.initQueue()
-	parts := core.Parts[rendererTask, rendererResult]{Kind: rendererKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[rendererTask, rendererResult]{Shape: core.Shape{Kind: rendererKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

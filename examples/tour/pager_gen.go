@@ -235,11 +235,14 @@ func (p *Pager) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *Pager) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *Pager) Running() []executor.RunningTask[Alert] { return p.x.Running() }
+
 type pagerWorker = core.Worker[Alert, struct{}]
 
 func (p *Pager) start(config core.Config[Alert]) error {
 	p.initQueue()
-	parts := core.Parts[pagerTask, pagerResult]{Kind: pagerKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[pagerTask, pagerResult]{Shape: core.Shape{Kind: pagerKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -238,11 +238,14 @@ func (p *Parser) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *Parser) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *Parser) Running() []executor.RunningTask[string] { return p.x.Running() }
+
 type parserWorker = core.Worker[string, int]
 
 func (p *Parser) start(config core.Config[string]) error {
 	p.initQueue()
-	parts := core.Parts[parserTask, parserResult]{Kind: parserKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[parserTask, parserResult]{Shape: core.Shape{Kind: parserKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -262,11 +262,14 @@ func (p *parserTwin) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *parserTwin) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *parserTwin) Running() []executor.RunningTask[*conformance.Task] { return p.x.Running() }
+
 type parserTwinWorker = core.Worker[*conformance.Task, int]
 
 func (p *parserTwin) start(config core.Config[*conformance.Task]) error {
 	p.initQueue()
-	parts := core.Parts[parserTwinTask, parserTwinResult]{Kind: parserTwinKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[parserTwinTask, parserTwinResult]{Shape: core.Shape{Kind: parserTwinKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/ctl"
 	"github.com/poolgen/poolgen/internal/guard"
 	"github.com/poolgen/poolgen/internal/rt"
 	"github.com/poolgen/poolgen/internal/sched"
@@ -36,7 +37,7 @@ func (x *Executor[T, R]) admit(ctx context.Context, e *queue.Entry[T], mode Mode
 		return nil
 	}
 	x.sched.Lock()
-	return x.admitLocked(ctx, e, mode)
+	return x.admitLocked(ctx, e, mode, 0)
 }
 
 // prepare gives an entry what the queue and the timings need.
@@ -61,7 +62,7 @@ func (x *Executor[T, R]) track(values *cell.Job) *cell.Job {
 }
 
 // admitLocked is called with the lock, and releases it.
-func (x *Executor[T, R]) admitLocked(ctx context.Context, e *queue.Entry[T], mode Mode) error {
+func (x *Executor[T, R]) admitLocked(ctx context.Context, e *queue.Entry[T], mode Mode, deadline queue.Instant) error {
 	config := x.config.Load()
 	custom := mode == ByPolicy && config.OnReject != nil
 	policy := executor.Abort
@@ -71,9 +72,14 @@ func (x *Executor[T, R]) admitLocked(ctx context.Context, e *queue.Entry[T], mod
 		policy = config.WhenFull
 	}
 
-	err := x.enqueue(ctx, e, mode, policy)
+	var err error
+	if deadline != 0 && x.sched.State() == ctl.Running && x.isDoomed(e, deadline) {
+		err = x.endSubmit(executor.ErrOverloaded)
+	} else {
+		err = x.enqueue(ctx, e, mode, policy)
+	}
 	//nolint:errorlint // these come unwrapped, and a wrapped one is some other pool's
-	if custom && (err == executor.ErrFull || err == executor.ErrShutdown) {
+	if custom && (err == executor.ErrFull || err == executor.ErrOverloaded || err == executor.ErrShutdown) {
 		err = config.OnReject(ctx, e.Task, err)
 		if err == nil {
 			err = errDropped

@@ -15,6 +15,9 @@ import (
 // Kind is a pool's rule for starting workers.
 type Kind = kinds.Kind
 
+// Shape is a pool's kind, and the parts of flow control that its spec names.
+type Shape = kinds.Shape
+
 // The kinds. Eager is the elastic kind in the order core, max, queue.
 const (
 	Fixed     = kinds.Fixed
@@ -44,6 +47,17 @@ type UntypedConfig struct {
 	CoreTimeout        bool
 	WhenFull           executor.Policy
 	Timings            bool
+
+	Timeout, MaxWait time.Duration
+	Shed             bool
+
+	PerKey, PerKeyQueue int
+	Coalesce            bool
+	Rate, PerKeyRate    float64
+	Burst, PerKeyBurst  int
+	Retry               executor.Retry
+	BatchSize           int
+	BatchWait           time.Duration
 
 	RunDelayedAfterShutdown       bool
 	ContinuePeriodicAfterShutdown bool
@@ -77,9 +91,8 @@ func (c *UntypedConfig) limits(kind Kind) sched.Limits {
 	return limits
 }
 
-func (c *UntypedConfig) validate(kind Kind) error {
+func (c *UntypedConfig) validate(shape Shape) error {
 	var errs []error
-	shape := kinds.Shape{Kind: kind}
 	for _, fault := range shape.Faults(c.values(shape)) {
 		errs = append(errs, &executor.ConfigError{Field: fault.Field.Name, Problem: fault.Problem})
 	}

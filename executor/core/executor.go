@@ -19,7 +19,7 @@ var ErrNilFunc = errors.New("executor: nil function")
 
 // Parts is the specialized code of one generated pool.
 type Parts[T, R any] struct {
-	Kind      Kind
+	Shape     Shape
 	Queue     queue.Queue[T]
 	RunWorker func(*Worker[T, R]) // runs the worker's task, and more while it can take them without the lock
 	Handle    func(context.Context, T) (R, error)
@@ -43,7 +43,9 @@ type Executor[T, R any] struct {
 	// is as if the change had come a moment later.
 	hooked, timed atomic.Bool
 	// Set once, under the lock, before the config that turns timings on, which it is published by.
-	timings atomic.Pointer[timings]
+	timings atomic.Pointer[timings[T]]
+	// See shed.go.
+	shedder shedder
 
 	home    cell.Home
 	origins [cell.Called + 1]cell.Origin // for the kinds of job that belong to no batch
@@ -67,7 +69,7 @@ type Executor[T, R any] struct {
 
 // Init prepares the Executor of a new pool.
 func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
-	err := config.validate(parts.Kind)
+	err := config.validate(parts.Shape)
 	if err != nil {
 		return err
 	}
@@ -87,12 +89,13 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 
 func (x *Executor[T, R]) apply(config *Config[T]) {
 	if config.Timings && x.timings.Load() == nil {
-		x.timings.Store(new(timings))
+		x.timings.Store(new(timings[T]))
 	}
 	x.config.Store(config)
-	x.hooked.Store(config.BeforeExecute != nil || config.AfterExecute != nil || config.Timings)
+	x.hooked.Store(config.BeforeExecute != nil || config.AfterExecute != nil || config.Timings || config.Shed)
+	x.shedder.configure(config.Shed)
 	x.timed.Store(config.Timings)
-	x.sched.Configure(config.limits(x.parts.Kind))
+	x.sched.Configure(config.limits(x.parts.Shape.Kind))
 }
 
 // Config returns the current configuration.
@@ -107,7 +110,7 @@ func (x *Executor[T, R]) Reconfigure(edit func(Config[T]) Config[T]) error {
 		if config.Name != old.Name {
 			return &executor.ConfigError{Field: "Name", Problem: "cannot change once the pool exists"}
 		}
-		err := config.validate(x.parts.Kind)
+		err := config.validate(x.parts.Shape)
 		if err != nil {
 			return err
 		}
@@ -153,9 +156,11 @@ func publicState(state ctl.State) executor.State { return executor.State(state -
 func (x *Executor[T, R]) Stats() executor.Stats {
 	x.sched.LockAfterExpiry()
 	s := x.sched.Snapshot()
+	_, most, capacity := x.config.Load().sizes(x.parts.Shape.Kind)
 	x.sched.Unlock()
 	return executor.Stats{
 		State: publicState(s.State), Workers: s.Workers, Active: s.Active, Largest: s.Largest, Queued: s.Queued,
+		Blocked: s.Blocked, MaxWorkers: most, Capacity: capacity,
 		Accepted: s.Accepted, Completed: s.Completed, Failed: s.Failed, Rejected: s.Rejected,
 		Discarded: s.Discarded, Canceled: s.Canceled, Returned: s.Returned, CallerRan: s.CallerRan,
 	}

@@ -105,7 +105,7 @@ func (g *group[T, R]) refuseLate() error {
 // submit admits a job that has entered the group.
 func (g *group[T, R]) submit(job *cell.Job, task T, mode Mode) error {
 	// A single pool keeps its order, so a fork's queued tasks run before one that finds no room.
-	for tryAgain := mode == runInPlace && g.x.parts.Kind == Single; tryAgain; tryAgain = g.runQueued() {
+	for tryAgain := mode == runInPlace && g.x.parts.Shape.Kind == Single; tryAgain; tryAgain = g.runQueued() {
 		err := g.admit(job, task, tryLater)
 		if err != executor.ErrFull { //nolint:errorlint // it comes unwrapped
 			return err

@@ -88,7 +88,7 @@ func (x *Executor[T, R]) dismiss(w *Worker[T, R]) {
 // allowsInPlace reports whether a goroutine that has this context may run tasks outside the
 // workers' places. On a single pool only its running task may, of which they are then a part.
 func (x *Executor[T, R]) allowsInPlace(waiter context.Context) bool {
-	return x.parts.Kind != Single || x.home.Runs(waiter)
+	return x.parts.Shape.Kind != Single || x.home.Runs(waiter)
 }
 
 // runHere takes a job out of the queue and runs it, unless a worker has been quicker. If the

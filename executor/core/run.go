@@ -71,11 +71,14 @@ func (w *Worker[T, R]) beginHooks() {
 		}
 	}
 	w.hooks = config // only now, so that a BeforeExecute that fails skips AfterExecute
-	if config.Timings {
+	if config.Timings || config.Shed {
 		w.startedAt = x.Clock().Read()
-		if w.At != 0 {
-			x.timings.Load().queued.add(w.startedAt - w.At)
-		}
+	}
+	if config.Timings {
+		x.timings.Load().begin(&w.timing, &w.Entry, w.startedAt)
+	}
+	if config.Shed {
+		x.noteBegun(w)
 	}
 }
 
@@ -151,8 +154,15 @@ func (w *Worker[T, R]) endHooks(ctx context.Context, hooks *Config[T], err error
 	if hooks == nil {
 		return
 	}
+	var endedAt queue.Instant
+	if hooks.Timings || hooks.Shed {
+		endedAt = x.Clock().Read()
+	}
 	if hooks.Timings {
-		x.timings.Load().running.add(x.Clock().Read() - w.startedAt)
+		x.timings.Load().end(&w.timing, w.startedAt, endedAt)
+	}
+	if hooks.Shed {
+		x.noteRun(w, endedAt)
 	}
 	if hooks.AfterExecute != nil {
 		guard.Call(func() { hooks.AfterExecute(ctx, w.Task, err) }, func(failure error) { x.report(ctx, w.Task, failure) })

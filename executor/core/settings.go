@@ -10,7 +10,7 @@ import (
 	"github.com/poolgen/poolgen/internal/kinds"
 )
 
-func (x *Executor[T, R]) shape() kinds.Shape { return kinds.Shape{Kind: x.parts.Kind} }
+func (x *Executor[T, R]) shape() kinds.Shape { return x.parts.Shape }
 
 // Settings returns the current value of each keyed field that the pool has.
 func (x *Executor[T, R]) Settings() executor.Settings {

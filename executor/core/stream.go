@@ -111,7 +111,7 @@ func (x *Executor[T, R]) Pipe(ctx context.Context, tasks iter.Seq2[T, error]) it
 
 func (s *stream[V, T, R]) init(ctx context.Context) {
 	x := s.x
-	_, workers, capacity := x.config.Load().sizes(x.parts.Kind)
+	_, workers, capacity := x.config.Load().sizes(x.parts.Shape.Kind)
 	s.window = make([]atomic.Pointer[cell.Job], window(workers, capacity))
 	s.feederDone = make(chan struct{})
 	s.deliverable.parker, s.consumed.parker, s.share.finished.parker = rt.NewParker(), rt.NewParker(), rt.NewParker()
@@ -221,7 +221,7 @@ func feed[V, In, T, R any](ctx context.Context, s *stream[V, T, R], inputs iter.
 func (s *stream[V, T, R]) awaitSlots(next uint64) (limit uint64, err error) {
 	allowed := s.share.allowed // only this goroutine writes it
 	for allowed == next && s.scope.Err() == nil {
-		core, workers, capacity := s.x.config.Load().sizes(s.x.parts.Kind)
+		core, workers, capacity := s.x.config.Load().sizes(s.x.parts.Shape.Kind)
 		var finished uint64
 		allowed, finished = s.x.streams.allow(&s.share, workers, capacity)
 		if allowed != next {

@@ -135,6 +135,7 @@ func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) (err
 		job.Parent = ctx
 		return x.admitJob(ctx, job, task, ByPolicy)
 	}
+	deadline := x.deadlineOf(ctx)
 	if job.Adopt(ctx) {
 		err = guard.ErrGoexit // unless OnReject, Spawn and the order function return
 		defer func() {
@@ -143,7 +144,14 @@ func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) (err
 			}
 		}()
 	}
-	err = x.admitJob(ctx, job, task, ByPolicy)
+	if deadline == 0 || ctx.Err() != nil {
+		err = x.admitJob(ctx, job, task, ByPolicy)
+	} else {
+		e := queue.Entry[T]{Task: task, Job: job}
+		x.prepare(&e)
+		x.sched.Lock()
+		err = x.admitLocked(ctx, &e, ByPolicy, deadline)
+	}
 	if err == nil {
 		x.sched.Watch(job)
 	}
@@ -197,6 +205,7 @@ func (x *Executor[T, R]) call(ctx context.Context, job *cell.Job, task T) error 
 		x.runBorrowed(w, &e)
 		return nil
 	}
+	deadline := x.deadlineOf(ctx)
 	x.sched.LockBusy()
 	record := x.sched.Borrow()
 	if record != nil {
@@ -205,7 +214,7 @@ func (x *Executor[T, R]) call(ctx context.Context, job *cell.Job, task T) error 
 		x.runBorrowed(record.Body.(*Worker[T, R]), &e)
 		return nil
 	}
-	err := x.admitLocked(ctx, &e, ByPolicy)
+	err := x.admitLocked(ctx, &e, ByPolicy, deadline)
 	if err == nil && !job.Phase().Final() && !job.Wait(ctx.Done()) {
 		job.Expire()
 		job.Wait(nil) // a handler that has started may be using the caller's memory

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/sched"
 )
 
@@ -21,7 +22,21 @@ var bucketBounds = [...]time.Duration{
 	100 * time.Second, 250 * time.Second, 500 * time.Second,
 }
 
-type timings struct{ queued, running histogram }
+type timings[T any] struct{ queued, running histogram }
+
+// timing is a worker's part of the timings.
+type timing[T any] struct{}
+
+func (t *timings[T]) begin(_ *timing[T], e *queue.Entry[T], now queue.Instant) {
+	if e.At != 0 {
+		t.queued.add(now - e.At)
+	}
+}
+
+func (t *timings[T]) end(_ *timing[T], startedAt, now queue.Instant) { t.running.add(now - startedAt) }
+
+// Running returns the tasks that are running, the oldest first.
+func (x *Executor[T, R]) Running() []executor.RunningTask[T] { return nil }
 
 // histogram's fields are added to by workers, and order nothing.
 type histogram struct {

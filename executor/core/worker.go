@@ -33,7 +33,8 @@ type Worker[T, R any] struct {
 	// From Begin to End.
 	ctx       context.Context
 	hooks     *Config[T]
-	startedAt queue.Instant
+	startedAt queue.Instant // kept only for timings and for shedding
+	timing    timing[T]
 
 	// From End until the worker has taken its next task, or the lock.
 	finished *cell.Job

@@ -173,9 +173,10 @@ func (m *model[P]) displace() {
 	}
 }
 
-// walk gives some entries a job, and makes other changes during the pauses.
-func (m *model[P]) walk(changes []func()) {
-	before, visits, budget := slices.Clone(m.items), map[int]int{}, 2*len(m.items)
+// walk gives some entries a job, and makes other changes during the pauses. Without a
+// bound on those, a run of walks that all push would triple the queue each time.
+func (m *model[P]) walk(most int, changes []func()) {
+	before, visits, budget := slices.Clone(m.items), map[int]int{}, min(2*len(m.items), most)
 	m.queue.Walk(func(e *queue.Entry[task[P]]) {
 		require.True(m.t, m.queued[e.Task.id], "a task that has left was visited")
 		if visits[e.Task.id] == 0 {
@@ -231,7 +232,7 @@ func (m *model[P]) play(turn int) {
 	}
 	for range 12 {
 		m.change(m.random.IntN(turn), mixes[m.random.IntN(len(mixes))])
-		m.walk(mixes[m.random.IntN(len(mixes))])
+		m.walk(2*turn, mixes[m.random.IntN(len(mixes))])
 	}
 	time.Sleep(time.Hour)
 	m.change(len(m.items)+1, []func(){m.pop})

@@ -18,6 +18,9 @@ const (
 // Shape is what a spec fixes about a pool that decides which config fields the pool has.
 type Shape struct {
 	Kind Kind
+
+	// Each says that the spec has the key of that name.
+	HasKey, HasRate, HasRetry, HasBatch, HasState bool
 }
 
 // Definition is one entry in the table of kinds.

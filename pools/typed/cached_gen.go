@@ -242,11 +242,14 @@ func (p *Cached[T, R]) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *Cached[T, R]) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *Cached[T, R]) Running() []executor.RunningTask[T] { return p.x.Running() }
+
 type cachedWorker[T, R any] = core.Worker[T, R]
 
 func (p *Cached[T, R]) start(config core.Config[T]) error {
 	p.initQueue()
-	parts := core.Parts[T, R]{Kind: cachedKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[T, R]{Shape: core.Shape{Kind: cachedKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

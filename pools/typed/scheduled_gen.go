@@ -260,6 +260,9 @@ func (p *Scheduled[T, R]) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *Scheduled[T, R]) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *Scheduled[T, R]) Running() []executor.RunningTask[T] { return p.x.Running() }
+
 // Schedule runs a task once, no earlier than delay from now on the monotonic
 // clock. A scheduled task's failure reaches OnError as well as its timer.
 func (p *Scheduled[T, R]) Schedule(delay time.Duration, task T) (*executor.Timer[R], error) {
@@ -291,7 +294,7 @@ type scheduledWorker[T, R any] = core.Worker[T, R]
 
 func (p *Scheduled[T, R]) start(config core.Config[T]) error {
 	p.initQueue()
-	parts := core.Parts[T, R]{Kind: scheduledKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[T, R]{Shape: core.Shape{Kind: scheduledKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

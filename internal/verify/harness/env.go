@@ -435,3 +435,9 @@ func spawnWhile(allowed func() bool) option {
 		}
 	}
 }
+
+// withoutLimits clears the fields that repeat the config, which differs from kind to kind.
+func withoutLimits(s executor.Stats) executor.Stats {
+	s.MaxWorkers, s.Capacity = 0, 0
+	return s
+}

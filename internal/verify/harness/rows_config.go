@@ -94,11 +94,11 @@ var configRows = []row{
 			e.ErrorContains(err, "nil")
 		}
 		e.Empty(e.noted())
-		e.Equal(executor.Stats{}, e.Stats())
+		e.Equal(executor.Stats{}, withoutLimits(e.Stats()))
 	}},
 	{"CFG-3", func(e *env) {
 		e.tight(keepAlive(7 * ms))
-		e.Equal(executor.Stats{State: executor.Running}, e.Stats())
+		e.Equal(executor.Stats{State: executor.Running}, withoutLimits(e.Stats()))
 		want := Config{Core: 1, Max: 1, Queue: 1, KeepAlive: 7 * ms, WhenFull: executor.Abort, RunDelayedAfterShutdown: e.is(Scheduled)}
 		if e.is(Cached) {
 			want.Core, want.Queue = 0, 0

@@ -64,9 +64,9 @@ var doRows = []row{
 			e.NoError(err)
 			e.isResultOf(task, result)
 			e.Equal(goroutine(), *ranOn)
-			e.Equal(executor.Stats{Workers: 1, Largest: 1, Active: 1, Accepted: before + 1, Completed: before}, during)
+			e.Equal(executor.Stats{Workers: 1, Largest: 1, Active: 1, Accepted: before + 1, Completed: before}, withoutLimits(during))
 			e.close()
-			e.Equal(executor.Stats{State: executor.Terminated, Largest: 1, Accepted: before + 1, Completed: before + 1}, e.Stats())
+			e.Equal(executor.Stats{State: executor.Terminated, Largest: 1, Accepted: before + 1, Completed: before + 1}, withoutLimits(e.Stats()))
 		}
 	}},
 	// It holds that place: another task waits for it, and starts when it ends.

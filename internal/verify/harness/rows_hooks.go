@@ -211,14 +211,14 @@ var statsRows = []row{
 		n := e.upTo(2)
 		e.pool(n, n, 10)
 		e.Prestart(n)
-		e.Equal(executor.Stats{Workers: n, Largest: n}, e.Stats())
+		e.Equal(executor.Stats{Workers: n, Largest: n}, withoutLimits(e.Stats()))
 		e.block(1)
 		e.census(n, 1, 0)
 	}},
 	{"STAT-2", func(e *env) {
 		e.pool(1, 1, 10)
 		blockers := e.block(4)
-		e.Equal(executor.Stats{Workers: 1, Largest: 1, Active: 1, Queued: 3, Accepted: 4}, e.Stats())
+		e.Equal(executor.Stats{Workers: 1, Largest: 1, Active: 1, Queued: 3, Accepted: 4}, withoutLimits(e.Stats()))
 		release(blockers...)
 		e.EqualValues(4, e.Stats().Completed)
 		e.close()
@@ -237,7 +237,7 @@ var statsRows = []row{
 		e.roomy(1)
 		e.execute(e.quick(), e.failing(), e.quick())
 		e.close()
-		e.Equal(executor.Stats{State: executor.Terminated, Largest: 1, Accepted: 3, Completed: 3, Failed: 1}, e.Stats())
+		e.Equal(executor.Stats{State: executor.Terminated, Largest: 1, Accepted: 3, Completed: 3, Failed: 1}, withoutLimits(e.Stats()))
 	}},
 	// Timings are empty until turned on, and then count every way in.
 	{"STAT-5", func(e *env) {

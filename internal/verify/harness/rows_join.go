@@ -171,7 +171,7 @@ var joinRows = []row{
 			e.NoError(e.outcomeOf(call))
 			e.NoError(e.outcomeOf(closed))
 			e.Contains(e.noted(), fmt.Sprint("after ", b.ID))
-			e.Equal(executor.Stats{State: executor.Terminated, Largest: 1, Accepted: want.Accepted, Completed: want.Accepted}, e.Stats())
+			e.Equal(executor.Stats{State: executor.Terminated, Largest: 1, Accepted: want.Accepted, Completed: want.Accepted}, withoutLimits(e.Stats()))
 		}, e.noteHooks)
 	}},
 	// Its panic reaches its waiter as an error, and OnError.

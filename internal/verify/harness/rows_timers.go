@@ -176,7 +176,7 @@ var timerRows = []row{
 			pass(25 * ms)
 			timer.Cancel()
 			e.startsAt("0 10 20")
-			e.Equal(executor.Stats{Workers: 1, Largest: 1, Accepted: 4, Completed: 3, Failed: 1, Canceled: 1}, e.Stats())
+			e.Equal(executor.Stats{Workers: 1, Largest: 1, Accepted: 4, Completed: 3, Failed: 1, Canceled: 1}, withoutLimits(e.Stats()))
 		}
 	}},
 }

@@ -247,11 +247,14 @@ func (p *cached) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *cached) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *cached) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 type cachedWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *cached) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[cachedTask, cachedResult]{Kind: cachedKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[cachedTask, cachedResult]{Shape: core.Shape{Kind: cachedKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

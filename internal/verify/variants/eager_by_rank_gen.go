@@ -251,11 +251,14 @@ func (p *eagerByRank) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *eagerByRank) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *eagerByRank) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 type eagerByRankWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *eagerByRank) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[eagerByRankTask, eagerByRankResult]{Kind: eagerByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[eagerByRankTask, eagerByRankResult]{Shape: core.Shape{Kind: eagerByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -249,11 +249,14 @@ func (p *eager) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *eager) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *eager) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 type eagerWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *eager) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[eagerTask, eagerResult]{Kind: eagerKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[eagerTask, eagerResult]{Shape: core.Shape{Kind: eagerKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

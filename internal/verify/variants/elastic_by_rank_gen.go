@@ -253,11 +253,14 @@ func (p *elasticByRank) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *elasticByRank) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *elasticByRank) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 type elasticByRankWorker = core.Worker[*harness.Task, int]
 
 func (p *elasticByRank) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[elasticByRankTask, elasticByRankResult]{Kind: elasticByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[elasticByRankTask, elasticByRankResult]{Shape: core.Shape{Kind: elasticByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

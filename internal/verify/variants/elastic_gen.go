@@ -247,11 +247,14 @@ func (p *elastic) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *elastic) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *elastic) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 type elasticWorker = core.Worker[*harness.Task, int]
 
 func (p *elastic) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[elasticTask, elasticResult]{Kind: elasticKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[elasticTask, elasticResult]{Shape: core.Shape{Kind: elasticKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

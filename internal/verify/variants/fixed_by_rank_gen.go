@@ -247,11 +247,14 @@ func (p *fixedByRank) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *fixedByRank) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *fixedByRank) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 type fixedByRankWorker = core.Worker[*harness.Task, int]
 
 func (p *fixedByRank) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[fixedByRankTask, fixedByRankResult]{Kind: fixedByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[fixedByRankTask, fixedByRankResult]{Shape: core.Shape{Kind: fixedByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

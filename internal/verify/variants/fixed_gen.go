@@ -241,11 +241,14 @@ func (p *fixed) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *fixed) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *fixed) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 type fixedWorker = core.Worker[*harness.Task, int]
 
 func (p *fixed) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[fixedTask, fixedResult]{Kind: fixedKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[fixedTask, fixedResult]{Shape: core.Shape{Kind: fixedKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

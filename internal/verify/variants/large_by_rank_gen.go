@@ -239,11 +239,14 @@ func (p *largeByRank) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *largeByRank) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *largeByRank) Running() []executor.RunningTask[large] { return p.x.Running() }
+
 type largeByRankWorker = core.Worker[large, struct{}]
 
 func (p *largeByRank) start(config core.Config[large]) error {
 	p.initQueue()
-	parts := core.Parts[largeByRankTask, largeByRankResult]{Kind: largeByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[largeByRankTask, largeByRankResult]{Shape: core.Shape{Kind: largeByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -238,11 +238,14 @@ func (p *largeRing) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *largeRing) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *largeRing) Running() []executor.RunningTask[large] { return p.x.Running() }
+
 type largeRingWorker = core.Worker[large, struct{}]
 
 func (p *largeRing) start(config core.Config[large]) error {
 	p.initQueue()
-	parts := core.Parts[largeRingTask, largeRingResult]{Kind: largeRingKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[largeRingTask, largeRingResult]{Shape: core.Shape{Kind: largeRingKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

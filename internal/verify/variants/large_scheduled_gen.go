@@ -258,6 +258,9 @@ func (p *largeScheduled) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *largeScheduled) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *largeScheduled) Running() []executor.RunningTask[large] { return p.x.Running() }
+
 // Schedule runs a task once, no earlier than delay from now on the monotonic
 // clock. A scheduled task's failure reaches OnError as well as its timer.
 func (p *largeScheduled) Schedule(delay time.Duration, task large) (*executor.Timer[struct{}], error) {
@@ -289,7 +292,7 @@ type largeScheduledWorker = core.Worker[large, struct{}]
 
 func (p *largeScheduled) start(config core.Config[large]) error {
 	p.initQueue()
-	parts := core.Parts[largeScheduledTask, largeScheduledResult]{Kind: largeScheduledKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[largeScheduledTask, largeScheduledResult]{Shape: core.Shape{Kind: largeScheduledKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -254,6 +254,9 @@ func (p *scheduled) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *scheduled) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *scheduled) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 // Schedule runs a task once, no earlier than delay from now on the monotonic
 // clock. A scheduled task's failure reaches OnError as well as its timer.
 func (p *scheduled) Schedule(delay time.Duration, task *harness.Task) (*executor.Timer[int], error) {
@@ -285,7 +288,7 @@ type scheduledWorker = core.Worker[*harness.Task, int]
 
 func (p *scheduled) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[scheduledTask, scheduledResult]{Kind: scheduledKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[scheduledTask, scheduledResult]{Shape: core.Shape{Kind: scheduledKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -244,11 +244,14 @@ func (p *singleByRank) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *singleByRank) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *singleByRank) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 type singleByRankWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *singleByRank) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[singleByRankTask, singleByRankResult]{Kind: singleByRankKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[singleByRankTask, singleByRankResult]{Shape: core.Shape{Kind: singleByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}

@@ -240,11 +240,14 @@ func (p *single) Stats() executor.Stats { return p.x.Stats() }
 // Timings returns how long tasks waited and ran while the config's Timings was on.
 func (p *single) Timings() executor.Timings { return p.x.Timings() }
 
+// Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
+func (p *single) Running() []executor.RunningTask[*harness.Task] { return p.x.Running() }
+
 type singleWorker = core.Worker[*harness.Task, int]
 
 func (p *single) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[singleTask, singleResult]{Kind: singleKind, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := core.Parts[singleTask, singleResult]{Shape: core.Shape{Kind: singleKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
