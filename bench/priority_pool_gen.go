@@ -38,6 +38,15 @@ type priorityPoolConfig struct {
 	WhenFull executor.Policy
 	// Timings records histograms of time queued and time running.
 	Timings bool
+	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
+	// none.
+	Timeout time.Duration
+	// MaxWait is how long a task may wait to start before it is discarded with
+	// executor.ErrOverloaded, or 0 for no limit.
+	MaxWait time.Duration
+	// Shed refuses a Submit or a Do with executor.ErrOverloaded if its deadline
+	// cannot be met at the pool's recent pace.
+	Shed bool
 	// OnReject replaces WhenFull, and also sees tasks refused after shutdown. The
 	// submitter gets its error.
 	OnReject func(ctx context.Context, task ranked, reason error) error
@@ -326,6 +335,9 @@ func (c *priorityPoolConfig) toCore() (all core.Config[ranked]) {
 	all.CoreTimeout = c.CoreTimeout
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
+	all.Timeout = c.Timeout
+	all.MaxWait = c.MaxWait
+	all.Shed = c.Shed
 	all.OnReject = c.OnReject
 	all.BeforeExecute = c.BeforeExecute
 	all.AfterExecute = c.AfterExecute
@@ -344,6 +356,9 @@ func priorityPoolConfigFromCore(all core.Config[ranked]) (c priorityPoolConfig) 
 	c.CoreTimeout = all.CoreTimeout
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
+	c.Timeout = all.Timeout
+	c.MaxWait = all.MaxWait
+	c.Shed = all.Shed
 	c.OnReject = all.OnReject
 	c.BeforeExecute = all.BeforeExecute
 	c.AfterExecute = all.AfterExecute

@@ -38,6 +38,9 @@ type timerPoolConfig struct {
 	WhenFull executor.Policy
 	// Timings records histograms of time queued and time running.
 	Timings bool
+	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
+	// none.
+	Timeout time.Duration
 	// RunDelayedAfterShutdown keeps one-shots that are not yet due at Shutdown.
 	RunDelayedAfterShutdown bool
 	// ContinuePeriodicAfterShutdown keeps periodic tasks going after Shutdown.
@@ -340,6 +343,7 @@ func (c *timerPoolConfig) toCore() (all core.Config[int]) {
 	all.CoreTimeout = c.CoreTimeout
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
+	all.Timeout = c.Timeout
 	all.RunDelayedAfterShutdown = c.RunDelayedAfterShutdown
 	all.ContinuePeriodicAfterShutdown = c.ContinuePeriodicAfterShutdown
 	all.CatchUp = c.CatchUp
@@ -362,6 +366,7 @@ func timerPoolConfigFromCore(all core.Config[int]) (c timerPoolConfig) {
 	c.CoreTimeout = all.CoreTimeout
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
+	c.Timeout = all.Timeout
 	c.RunDelayedAfterShutdown = all.RunDelayedAfterShutdown
 	c.ContinuePeriodicAfterShutdown = all.ContinuePeriodicAfterShutdown
 	c.CatchUp = all.CatchUp

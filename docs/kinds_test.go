@@ -24,7 +24,7 @@ func TestEachConfigFieldHasARowWithItsDefault(t *testing.T) {
 		cell, hasRow := cells[f.Name]
 		assert.True(t, hasRow, "kinds.md has no row for %s", f.Name)
 		switch {
-		case !hasRow || f.Type == kinds.PoolName:
+		case !hasRow || f.Type == kinds.PoolName || f.Type == kinds.RetryRule:
 		case f.Type == kinds.Hook:
 			assert.Contains(t, cell, "`nil`", f.Name)
 		default:
@@ -37,7 +37,7 @@ func TestEachConfigFieldHasARowWithItsDefault(t *testing.T) {
 func defaultsOf(f *kinds.Field) map[string]bool {
 	defaults := map[string]bool{}
 	for _, kind := range kinds.All {
-		value, has := kinds.Shape{Kind: kind.Kind}.Defaults()[f.Name]
+		value, has := kind.Kind.Widest().Defaults()[f.Name]
 		if has {
 			defaults[f.Type.Format(value)] = true
 		}

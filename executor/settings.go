@@ -13,14 +13,14 @@ import (
 	"github.com/poolgen/poolgen/internal/kinds"
 )
 
-// Settings is values for some of a pool's config fields: its numbers, durations, flags and
-// policy. One type serves every pool. A pool's Settings method returns all that it has, and
+// Settings is values for some of a pool's config fields: its numbers, rates, durations, flags
+// and policy. One type serves every pool. A pool's Settings method returns all that it has, and
 // its Apply method changes those that are set. In the zero value none is set.
 //
 // Settings are read and written as JSON, as YAML and as a flag, with the keys and spellings of a spec:
 //
-//	{"workers": "cpus", "queue": "unbounded", "keep_alive": "30s", "when_full": "block"}
-//	-pool workers=cpus,queue=unbounded -pool keep_alive=30s
+//	{"workers": "cpus", "queue": "unbounded", "keep_alive": "30s", "retry": {"attempts": 5}}
+//	-pool workers=cpus,queue=unbounded -pool keep_alive=30s,retry.attempts=5
 //
 // Reading adds to what is set, so flags can override a file. An unknown key, a repeated key
 // or a wrong value is a [*ConfigError] that names the key, and leaves the settings as they were.
@@ -53,9 +53,10 @@ func (s *Settings) become(next kinds.Settings, faults []kinds.KeyFault) error {
 }
 
 // Lookup returns the value of a key as a spec would write it, and whether that key is set.
+// A nested key has a dot, as in retry.attempts.
 func (s Settings) Lookup(key string) (value string, isSet bool) {
 	for _, entry := range s.entries() {
-		if kinds.Fold(entry.key) == kinds.Fold(key) {
+		if kinds.Fold(entry.field.Key) == kinds.Fold(key) {
 			return entry.text, true
 		}
 	}
@@ -66,7 +67,7 @@ func (s Settings) Lookup(key string) (value string, isSet bool) {
 func (s Settings) String() string {
 	var items []string
 	for _, entry := range s.entries() {
-		items = append(items, entry.key+"="+entry.text)
+		items = append(items, entry.field.Key+"="+entry.text)
 	}
 	return strings.Join(items, ",")
 }
@@ -79,27 +80,35 @@ func (s *Settings) UnmarshalJSON(data []byte) error {
 	if !json.Valid(data) {
 		return errors.New("executor: settings are not valid JSON")
 	}
-	// Decoding into a map would hide a repeated key.
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	first, err := decoder.Token()
-	if err != nil || first == nil {
+	pairs, err := jsonPairs(data, true)
+	if err != nil {
 		return err
-	}
-	if first != json.Delim('{') {
-		return errors.New("executor: settings must be a JSON object")
-	}
-	var pairs []kinds.Pair
-	for decoder.More() {
-		pair, err := nextJSONPair(decoder)
-		if err != nil {
-			return err
-		}
-		pairs = append(pairs, pair)
 	}
 	return s.become(kinds.Settings(*s).With(pairs))
 }
 
-func nextJSONPair(decoder *json.Decoder) (pair kinds.Pair, err error) {
+// jsonPairs reads an object or null by its tokens, since decoding into a map would hide a repeated key.
+// It reads the members of an object inside only if this is the outermost, as no key is nested deeper.
+func jsonPairs(data []byte, isOutermost bool) (pairs []kinds.Pair, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	first, err := decoder.Token()
+	if err != nil || first == nil {
+		return nil, err
+	}
+	if first != json.Delim('{') {
+		return nil, errors.New("executor: settings must be a JSON object")
+	}
+	for decoder.More() {
+		pair, err := nextJSONPair(decoder, isOutermost)
+		if err != nil {
+			return nil, err
+		}
+		pairs = append(pairs, pair)
+	}
+	return pairs, nil
+}
+
+func nextJSONPair(decoder *json.Decoder, isOutermost bool) (pair kinds.Pair, err error) {
 	key, err := decoder.Token()
 	if err != nil {
 		return pair, err
@@ -112,7 +121,10 @@ func nextJSONPair(decoder *json.Decoder) (pair kinds.Pair, err error) {
 	pair.Key = fmt.Sprint(key)
 	switch value[0] {
 	case '{', '[':
-		pair.Compound = true
+		pair.Compound, pair.IsMapping = true, value[0] == '{'
+		if pair.IsMapping && isOutermost {
+			pair.Members, err = jsonPairs(value, false)
+		}
 	case '"', 'n': // a null leaves the text empty
 		err = json.Unmarshal(value, &pair.Text)
 	default:
@@ -127,35 +139,45 @@ func (s Settings) MarshalYAML() (any, error) { return s.object(), nil }
 // UnmarshalYAML reads a mapping. This form of the method needs no import, and versions 2
 // and 3 of the usual YAML package both call it.
 func (s *Settings) UnmarshalYAML(unmarshal func(any) error) error {
-	var mapping map[any]yamlValue // with string keys, the YAML package would drop a null key in silence
-	err := unmarshal(&mapping)
+	pairs, err := yamlPairs(unmarshal)
 	if err != nil {
 		return err
 	}
-	var pairs []kinds.Pair
-	for key, value := range mapping {
-		pairs = append(pairs, kinds.Pair{Key: fmt.Sprint(key), Text: value.text, Compound: value.compound})
-	}
-	slices.SortFunc(pairs, func(a, b kinds.Pair) int { return cmp.Compare(a.Key, b.Key) })
 	return s.become(kinds.Settings(*s).With(pairs))
 }
 
-// yamlValue keeps a value as it was written, so that the spec's rules read it and not YAML's.
-type yamlValue struct {
-	text     string
-	compound bool
+func yamlPairs(unmarshal func(any) error) (pairs []kinds.Pair, err error) {
+	var mapping map[any]yamlValue // with string keys, the YAML package would drop a null key in silence
+	err = unmarshal(&mapping)
+	if err != nil {
+		return nil, err
+	}
+	for key, value := range mapping {
+		value.Key = fmt.Sprint(key)
+		pairs = append(pairs, kinds.Pair(value))
+	}
+	slices.SortFunc(pairs, func(a, b kinds.Pair) int { return cmp.Compare(a.Key, b.Key) })
+	return pairs, nil
 }
 
+// yamlValue keeps a value as it was written, so that the spec's rules read it and not YAML's.
+type yamlValue kinds.Pair
+
 // UnmarshalYAML leaves it to the caller, who knows the key, to refuse a value that is not text.
-func (v *yamlValue) UnmarshalYAML(unmarshal func(any) error) error {
-	v.compound = unmarshal(&v.text) != nil
-	return nil
+func (v *yamlValue) UnmarshalYAML(unmarshal func(any) error) (err error) {
+	v.Compound = unmarshal(&v.Text) != nil
+	v.IsMapping = v.Compound && unmarshal(new([]any)) != nil
+	if v.IsMapping {
+		v.Members, err = yamlPairs(unmarshal)
+	}
+	return err
 }
 
 // setting is a key that is set, with its value.
 type setting struct {
-	key, text string
-	scalar    any // the number, boolean or string that stands for the value in JSON and YAML
+	field  *kinds.Field
+	text   string
+	scalar any // the number, boolean or string that stands for the value in JSON and YAML
 }
 
 // entries returns the keys that are set, in the order of a config's fields.
@@ -165,7 +187,7 @@ func (s Settings) entries() (entries []setting) {
 		if !isSet {
 			continue
 		}
-		entry := setting{key: f.Key, text: f.Type.Format(value)}
+		entry := setting{field: f, text: f.Type.Format(value)}
 		switch {
 		case f.Type == kinds.Bool:
 			entry.scalar = value.N != 0
@@ -182,7 +204,17 @@ func (s Settings) entries() (entries []setting) {
 func (s Settings) object() map[string]any {
 	object := map[string]any{}
 	for _, entry := range s.entries() {
-		object[entry.key] = entry.scalar
+		group, key := entry.field.SplitKey()
+		if group == "" {
+			object[key] = entry.scalar
+			continue
+		}
+		members, exists := object[group].(map[string]any)
+		if !exists {
+			members = map[string]any{}
+			object[group] = members
+		}
+		members[key] = entry.scalar
 	}
 	return object
 }

@@ -3,6 +3,7 @@ package gen
 import (
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dave/jennifer/jen"
@@ -19,14 +20,19 @@ type field struct {
 	parameter string   // the constructor's, if the spec leaves it out
 }
 
-// fields returns the fields that the pool has.
+// fields returns the fields that the pool has, less those that are inside another.
 func (e *emitter) fields() (fields []field) {
 	for _, f := range e.Filter(kinds.Fields) {
+		if strings.Contains(f.Name, ".") {
+			continue
+		}
 		out := field{name: f.Name, doc: f.Doc, typ: e.fieldType(f)}
 		value, known := e.Values[f.Name]
 		switch {
 		case f.Type == kinds.PoolName:
 			out.value = jen.Lit(e.Name)
+		case f.Type == kinds.RetryRule:
+			out.value = e.structValue(f)
 		case known:
 			out.value = e.fieldValue(f.Type, value)
 		case f.IsSize():
@@ -37,10 +43,26 @@ func (e *emitter) fields() (fields []field) {
 	return fields
 }
 
+// structValue returns the literal of a field whose own fields are in the table.
+func (e *emitter) structValue(outer *kinds.Field) jen.Code {
+	return jen.Add(e.fieldType(outer)).ValuesFunc(func(g *jen.Group) {
+		for _, f := range e.Keyed() {
+			name, isInside := strings.CutPrefix(f.Name, outer.Name+".")
+			if isInside && e.Values[f.Name] != (kinds.Value{}) {
+				g.Id(name).Op(":").Add(e.fieldValue(f.Type, e.Values[f.Name]))
+			}
+		}
+	})
+}
+
 func (e *emitter) fieldType(f *kinds.Field) jen.Code {
 	switch f.Type {
-	case kinds.WorkerCount, kinds.Capacity:
+	case kinds.WorkerCount, kinds.Capacity, kinds.Count:
 		return jen.Int()
+	case kinds.Frequency:
+		return jen.Float64()
+	case kinds.RetryRule:
+		return e.qual(executorPath, "Retry")
 	case kinds.Duration:
 		return e.qual("time", "Duration")
 	case kinds.Bool:
@@ -75,19 +97,21 @@ func (e *emitter) hookType(signature string) jen.Code {
 	return code
 }
 
-// fieldValue returns the Go expression for a value, or nil for false, which needs none.
+// fieldValue returns the Go expression for a value, or nil for false, no time and no rate, which need none.
 func (e *emitter) fieldValue(t kinds.Type, v kinds.Value) jen.Code {
 	switch {
 	case v.CPUs:
 		return e.qual("runtime", "GOMAXPROCS").Call(jen.Lit(0))
 	case t == kinds.Capacity && v.N == kinds.Unbounded:
 		return e.qual(executorPath, "Unbounded")
+	case v == kinds.Value{} && (t == kinds.Bool || t == kinds.Duration || t == kinds.Frequency):
+		return nil
+	case t == kinds.Frequency:
+		return jen.Id(strconv.FormatFloat(v.PerSecond, 'f', -1, 64))
 	case t == kinds.Duration:
 		return e.duration(time.Duration(v.N))
 	case t == kinds.PolicyName:
 		return e.qual(executorPath, strcase.UpperCamelCase(t.Format(v)))
-	case t == kinds.Bool && v.N == 0:
-		return nil
 	default:
 		return jen.Id(t.Format(v))
 	}

@@ -35,6 +35,9 @@ type CachedPoolConfig struct {
 	WhenFull executor.Policy
 	// Timings records histograms of time queued and time running.
 	Timings bool
+	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
+	// none.
+	Timeout time.Duration
 	// OnReject replaces WhenFull, and also sees tasks refused after shutdown. The
 	// submitter gets its error.
 	OnReject func(ctx context.Context, task Task, reason error) error
@@ -329,6 +332,7 @@ func (c *CachedPoolConfig) toCore() (all core.Config[Task]) {
 	all.KeepAlive = c.KeepAlive
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
+	all.Timeout = c.Timeout
 	all.OnReject = c.OnReject
 	all.BeforeExecute = c.BeforeExecute
 	all.AfterExecute = c.AfterExecute
@@ -345,6 +349,7 @@ func cachedPoolConfigFromCore(all core.Config[Task]) (c CachedPoolConfig) {
 	c.KeepAlive = all.KeepAlive
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
+	c.Timeout = all.Timeout
 	c.OnReject = all.OnReject
 	c.BeforeExecute = all.BeforeExecute
 	c.AfterExecute = all.AfterExecute

@@ -39,6 +39,9 @@ type ScheduledPoolConfig struct {
 	WhenFull executor.Policy
 	// Timings records histograms of time queued and time running.
 	Timings bool
+	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
+	// none.
+	Timeout time.Duration
 	// RunDelayedAfterShutdown keeps one-shots that are not yet due at Shutdown.
 	RunDelayedAfterShutdown bool
 	// ContinuePeriodicAfterShutdown keeps periodic tasks going after Shutdown.
@@ -347,6 +350,7 @@ func (c *ScheduledPoolConfig) toCore() (all core.Config[Task]) {
 	all.CoreTimeout = c.CoreTimeout
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
+	all.Timeout = c.Timeout
 	all.RunDelayedAfterShutdown = c.RunDelayedAfterShutdown
 	all.ContinuePeriodicAfterShutdown = c.ContinuePeriodicAfterShutdown
 	all.CatchUp = c.CatchUp
@@ -369,6 +373,7 @@ func scheduledPoolConfigFromCore(all core.Config[Task]) (c ScheduledPoolConfig) 
 	c.CoreTimeout = all.CoreTimeout
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
+	c.Timeout = all.Timeout
 	c.RunDelayedAfterShutdown = all.RunDelayedAfterShutdown
 	c.ContinuePeriodicAfterShutdown = all.ContinuePeriodicAfterShutdown
 	c.CatchUp = all.CatchUp

@@ -41,6 +41,9 @@ type deliveriesConfig struct {
 	WhenFull executor.Policy
 	// Timings records histograms of time queued and time running.
 	Timings bool
+	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
+	// none.
+	Timeout time.Duration
 	// RunDelayedAfterShutdown keeps one-shots that are not yet due at Shutdown.
 	RunDelayedAfterShutdown bool
 	// ContinuePeriodicAfterShutdown keeps periodic tasks going after Shutdown.
@@ -351,6 +354,7 @@ func (c *deliveriesConfig) toCore() (all core.Config[attempt]) {
 	all.CoreTimeout = c.CoreTimeout
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
+	all.Timeout = c.Timeout
 	all.RunDelayedAfterShutdown = c.RunDelayedAfterShutdown
 	all.ContinuePeriodicAfterShutdown = c.ContinuePeriodicAfterShutdown
 	all.CatchUp = c.CatchUp
@@ -373,6 +377,7 @@ func deliveriesConfigFromCore(all core.Config[attempt]) (c deliveriesConfig) {
 	c.CoreTimeout = all.CoreTimeout
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
+	c.Timeout = all.Timeout
 	c.RunDelayedAfterShutdown = all.RunDelayedAfterShutdown
 	c.ContinuePeriodicAfterShutdown = all.ContinuePeriodicAfterShutdown
 	c.CatchUp = all.CatchUp

@@ -54,6 +54,15 @@ type parserTwinConfig struct {
 	WhenFull executor.Policy
 	// Timings records histograms of time queued and time running.
 	Timings bool
+	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
+	// none.
+	Timeout time.Duration
+	// MaxWait is how long a task may wait to start before it is discarded with
+	// executor.ErrOverloaded, or 0 for no limit.
+	MaxWait time.Duration
+	// Shed refuses a Submit or a Do with executor.ErrOverloaded if its deadline
+	// cannot be met at the pool's recent pace.
+	Shed bool
 	// OnReject replaces WhenFull, and also sees tasks refused after shutdown. The
 	// submitter gets its error.
 	OnReject func(ctx context.Context, task *conformance.Task, reason error) error
@@ -359,6 +368,9 @@ func (c *parserTwinConfig) toCore() (all core.Config[*conformance.Task]) {
 	all.CoreTimeout = c.CoreTimeout
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
+	all.Timeout = c.Timeout
+	all.MaxWait = c.MaxWait
+	all.Shed = c.Shed
 	all.OnReject = c.OnReject
 	all.BeforeExecute = c.BeforeExecute
 	all.AfterExecute = c.AfterExecute
@@ -377,6 +389,9 @@ func parserTwinConfigFromCore(all core.Config[*conformance.Task]) (c parserTwinC
 	c.CoreTimeout = all.CoreTimeout
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
+	c.Timeout = all.Timeout
+	c.MaxWait = all.MaxWait
+	c.Shed = all.Shed
 	c.OnReject = all.OnReject
 	c.BeforeExecute = all.BeforeExecute
 	c.AfterExecute = all.AfterExecute

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/internal/kinds"
 )
 
@@ -18,6 +19,9 @@ func TestConfigHasTheFieldsOfTheTable(t *testing.T) {
 		if !f.Anonymous {
 			got = append(got, f.Name)
 		}
+	}
+	for f := range reflect.TypeFor[executor.Retry]().Fields() {
+		got = append(got, "Retry."+f.Name)
 	}
 	assert.ElementsMatch(t, want, got)
 }

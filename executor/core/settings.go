@@ -35,12 +35,14 @@ func refuseAbsentFields(shape kinds.Shape, values kinds.Values) error {
 	var errs []error
 	for _, f := range kinds.Keyed {
 		_, isSet := values[f.Name]
-		if isSet && !shape.Has(f) {
-			keys := strings.Join(kinds.Keys(shape.Keyed()), ", ")
-			errs = append(errs, &executor.ConfigError{
-				Field: f.Key, Problem: fmt.Sprintf("is not a setting of this %s pool, which has %s", shape.Kind, keys),
-			})
+		if !isSet || shape.Has(f) {
+			continue
 		}
+		problem := fmt.Sprintf("is not a setting of this %s pool, which has %s", shape.Kind, strings.Join(kinds.Keys(shape.Keyed()), ", "))
+		if shape.Kind.Widest().Has(f) {
+			problem += fmt.Sprintf("; it needs a pool whose spec has %s", f.Needs)
+		}
+		errs = append(errs, &executor.ConfigError{Field: f.Key, Problem: problem})
 	}
 	return errors.Join(errs...)
 }

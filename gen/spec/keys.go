@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/token"
@@ -16,9 +17,11 @@ import (
 type key struct {
 	name     string
 	doc      string
-	only     func(kinds.Shape) bool // nil means that every pool has it
+	only     func(kinds.Kind) bool // nil means that every kind has it
+	needs    kinds.Feature         // another key without which it means nothing, if any
 	required bool
 	value    value
+	members  []key // of a key whose value is a mapping, in place of value
 }
 
 // value is how a key's text is read, and how a schema describes the same.
@@ -27,7 +30,14 @@ type value struct {
 	schema object
 }
 
-func (k key) appliesTo(shape kinds.Shape) bool { return k.only == nil || k.only(shape) }
+func (k key) appliesTo(kind kinds.Kind) bool { return k.only == nil || k.only(kind) }
+
+func namesOf(keys []key) (names []string) {
+	for _, k := range keys {
+		names = append(names, k.name)
+	}
+	return names
+}
 
 // kindNames is the values of the key kind. Each is also a [kinds.Kind].
 var kindNames = func() (names []string) {
@@ -46,31 +56,53 @@ var keys = slices.Concat(
 			value: goName(1, func(p *Pool) *string { return &p.Name })},
 		{name: "kind", required: true, doc: "How the pool starts workers.",
 			value: oneOf(kindNames, func(p *Pool, i int) { p.Kind = kinds.Kind(kindNames[i]) })},
-		{name: "handler", required: true, doc: "A function or Type.method of this package: func([context.Context,] T) [R] [error].",
+		{name: "handler", required: true, doc: "A function or Type.method of this package: func([context.Context,] T) [R] [error]. With batch, T and R are slices.",
 			value: goName(2, func(p *Pool) *string { return &p.Handler })},
 	},
 	fieldKeys(),
 	[]key{
 		{name: "order", doc: "A func(a, b T) int of this package, or such a method of the handler's receiver; the smaller task runs first.",
-			only:  func(s kinds.Shape) bool { return s.Kind.Definition().Sortable },
+			only:  func(kind kinds.Kind) bool { return kind.Definition().Sortable },
 			value: goName(2, func(p *Pool) *string { return &p.Order })},
+		{name: "key", doc: "A func(T) K of this package, or such a method of the pool's receiver. Tasks with one key start in order, and keys take turns.",
+			only:  func(kind kinds.Kind) bool { return kind.Widest().HasKey },
+			value: goName(2, func(p *Pool) *string { return &p.Key })},
+		{name: "state", doc: "A function or Type.method of this package that makes a value for one worker: func([context.Context]) S [error]. The handler is a method of S.",
+			value: goName(2, func(p *Pool) *string { return &p.State })},
 		{name: "admission", doc: "standard is core, queue, max; eager is core, max, queue.",
-			only:  func(s kinds.Shape) bool { return s.Kind == kinds.Elastic || s.Kind == kinds.Eager },
+			only:  func(kind kinds.Kind) bool { return kind == kinds.Elastic || kind == kinds.Eager },
 			value: oneOf([]string{"standard", "eager"}, func(p *Pool, i int) { p.eager = i == 1 })},
 		{name: "constructor", doc: "The name of the generated constructor. An unexported one leaves room for a constructor of your own.",
 			value: goName(1, func(p *Pool) *string { return &p.Constructor })},
 		{name: "conformance", doc: "Whether to write a test that runs the harness on a twin of this pool.",
-			value: ofType(kinds.Bool, func(p *Pool, v kinds.Value) { p.Conformance = v.N != 0 })},
+			value: ofField(&kinds.Field{Type: kinds.Bool}, func(p *Pool, v kinds.Value) { p.Conformance = v.N != 0 })},
 	},
 )
 
+// groupDocs describes the keys whose values are mappings.
+var groupDocs = map[string]string{
+	"retry": "Tries a failed task again, after a pause that holds no worker. {} gives the defaults.",
+	"batch": "Gives the handler a slice of tasks in each call.",
+}
+
 func fieldKeys() (keys []key) {
 	for _, f := range kinds.Keyed {
-		k := key{name: f.Key, doc: f.Help, value: ofType(f.Type, func(p *Pool, v kinds.Value) { p.Values[f.Name] = v })}
-		if (f.IsSize() || f.Only != nil) && !f.InEverySpec {
-			k.only = func(s kinds.Shape) bool { return s.Has(f) }
+		group, name := f.SplitKey()
+		k := key{name: name, doc: f.Help, required: f.Required, value: ofField(f, func(p *Pool, v kinds.Value) { p.Values[f.Name] = v })}
+		if (f.IsSize() || f.Only != nil || f.Needs != "") && !f.InEverySpec {
+			k.only = func(kind kinds.Kind) bool { return kind.Widest().Has(f) }
 		}
-		keys = append(keys, k)
+		if string(f.Needs) != cmp.Or(group, name) {
+			k.needs = f.Needs
+		}
+		switch last := len(keys) - 1; {
+		case group == "":
+			keys = append(keys, k)
+		case keys[last].name == group:
+			keys[last].members = append(keys[last].members, k)
+		default:
+			keys = append(keys, key{name: group, doc: groupDocs[group], only: k.only, members: []key{k}})
+		}
 	}
 	return keys
 }
@@ -98,14 +130,14 @@ func oneOf(choices []string, set func(*Pool, int)) value {
 	}, object{"enum": choices}}
 }
 
-func ofType(t kinds.Type, set func(*Pool, kinds.Value)) value {
+func ofField(f *kinds.Field, set func(*Pool, kinds.Value)) value {
 	return value{func(p *Pool, text string) error {
-		v, err := t.Parse(text)
+		v, err := f.Type.Parse(text)
 		if err == nil {
 			set(p, v)
 		}
 		return err
-	}, schemaOf(t)}
+	}, schemaOf(f)}
 }
 
 // maxName keeps a pool's file name within what file systems allow.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"go/token"
 	"maps"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -62,16 +63,9 @@ func (r *parser) pool(entry *yaml.Node) *Pool {
 	}
 	p := &Pool{Values: kinds.Values{}, at: map[string]token.Position{"": r.position(entry)}}
 	before := len(r.faults)
-	for _, pair := range r.pairs(entry) {
-		r.set(p, pair)
-	}
-	for _, k := range keys {
-		_, given := p.at[k.name]
-		if !given && k.required {
-			r.fault(entry, "the pool has no %s", k.name)
-		} else if given && p.Kind != "" && !k.appliesTo(p.Shape) {
-			r.faults = append(r.faults, p.Fault(k.name, "%s is not a key of the %s kind, which has %s", k.name, p.Kind, particularKeys(p.Shape)))
-		}
+	r.setAll(p, entry, "", keys)
+	if p.Kind != "" {
+		r.checkKeys(p)
 	}
 	if p.Kind == kinds.Elastic && p.eager {
 		p.Kind = kinds.Eager
@@ -88,47 +82,81 @@ func (r *parser) pool(entry *yaml.Node) *Pool {
 	return p
 }
 
-// particularKeys lists the keys that a pool of this shape has and some other lacks.
-func particularKeys(shape kinds.Shape) string {
-	var names []string
+// checkKeys refuses the keys that the pool cannot have, and gives its shape the features that the others name.
+func (r *parser) checkKeys(p *Pool) {
 	for _, k := range keys {
-		if k.only != nil && k.only(shape) {
-			names = append(names, k.name)
+		switch {
+		case !p.has(k.name):
+		case !k.appliesTo(p.Kind):
+			r.faults = append(r.faults, p.Fault(k.name, "%s is not a key of the %s kind, which has %s", k.name, p.Kind, particularKeys(p.Kind)))
+		case k.needs != "" && !p.has(string(k.needs)):
+			r.faults = append(r.faults, p.Fault(k.name, "%s means nothing without %s; add %[2]s to this pool, or remove %[1]s", k.name, k.needs))
+		case slices.Contains(kinds.Features, kinds.Feature(k.name)):
+			p.Shape = p.With(kinds.Feature(k.name))
 		}
 	}
-	return strings.Join(names, ", ")
 }
 
-var keyNames = func() (names []string) {
-	for _, k := range keys {
-		names = append(names, k.name)
-	}
-	return names
-}()
+// particularKeys lists the keys that a pool of this kind has and some other lacks, less those that depend on another key.
+func particularKeys(kind kinds.Kind) string {
+	particular := slices.DeleteFunc(slices.Clone(keys), func(k key) bool { return k.only == nil || !k.only(kind) || k.needs != "" })
+	return strings.Join(namesOf(particular), ", ")
+}
 
-func (r *parser) set(p *Pool, given pair) {
-	i := kinds.IndexOf(given.key.Value, keyNames)
-	if i < 0 {
-		hint := cmp.Or(Suggest(given.key.Value, keyNames), "; the keys are "+strings.Join(keyNames, ", "))
-		r.fault(given.key, "unknown key %q%s", kinds.Clip(given.key.Value), hint)
-		return
+// setAll reads a mapping whose keys are among known. It is the value of the key group or, if that is empty, a pool.
+func (r *parser) setAll(p *Pool, mapping *yaml.Node, group string, known []key) {
+	prefix := ""
+	if group != "" {
+		prefix = group + "."
 	}
-	k, text := keys[i], strings.TrimSpace(given.value.Value)
-	p.at[k.name] = r.position(given.value)
+	for _, given := range r.pairs(mapping) {
+		i := kinds.IndexOf(given.key.Value, namesOf(known))
+		if i < 0 {
+			r.fault(given.key, "unknown key %q%s", prefix+kinds.Clip(given.key.Value), hintFor(given.key.Value, known))
+			continue
+		}
+		r.set(p, given, prefix+known[i].name, known[i])
+	}
+	for _, k := range known {
+		if k.required && !p.has(prefix+k.name) {
+			r.fault(mapping, "%s has no %s", cmp.Or(group, "the pool"), k.name)
+		}
+	}
+}
+
+// hintFor helps with a word that is none of the known keys.
+func hintFor(word string, known []key) string {
+	for _, k := range known {
+		i := kinds.IndexOf(strings.TrimPrefix(word, k.name+"."), namesOf(k.members))
+		if i >= 0 {
+			return "; nest it, as in " + k.name + ": {" + k.members[i].name + ": ...}"
+		}
+	}
+	return cmp.Or(Suggest(word, namesOf(known)), "; the keys are "+strings.Join(namesOf(known), ", "))
+}
+
+// set reads the value of one key, whose name with that of its group is path.
+func (r *parser) set(p *Pool, given pair, path string, k key) {
+	text := strings.TrimSpace(given.value.Value)
+	p.at[path] = r.position(given.value)
 	before := len(r.faults)
 	r.checkTag(given.value)
 	if len(r.faults) > before {
 		return
 	}
 	switch {
+	case k.members != nil && given.value.Kind == yaml.MappingNode:
+		r.setAll(p, given.value, path, k.members)
+	case k.members != nil:
+		r.fault(given.key, "%s must be a mapping, such as {%s: 5}; its keys are %s", path, k.members[0].name, strings.Join(namesOf(k.members), ", "))
 	case given.value.Kind != yaml.ScalarNode:
-		r.fault(given.value, "%s must be one value, not a list or a mapping", k.name)
+		r.fault(given.value, "%s must be one value, not a list or a mapping", path)
 	case isNull(given.value) || text == "":
-		r.fault(given.key, "%s has no value", k.name)
+		r.fault(given.key, "%s has no value", path)
 	default:
 		err := k.value.read(p, text)
 		if err != nil {
-			r.fault(given.value, "%s: %q %v%s", k.name, kinds.Clip(text), err, suggestChoice(text, err))
+			r.fault(given.value, "%s: %q %v%s", path, kinds.Clip(text), err, suggestChoice(text, err))
 		}
 	}
 }
@@ -144,8 +172,7 @@ func suggestChoice(text string, err error) string {
 // checkSettings applies the constructor's own rules.
 func (r *parser) checkSettings(p *Pool, complete bool) {
 	shape := p.Shape
-	_, hasAdmission := p.at["admission"]
-	if hasAdmission && !complete && shape.Kind == kinds.Elastic {
+	if p.has("admission") && !complete && shape.Kind == kinds.Elastic {
 		shape.Kind = kinds.Eager // it may be the unreadable value, and has the fewer rules
 	}
 	for _, fault := range shape.Faults(withFittingSizes(p.Values)) {
@@ -155,10 +182,13 @@ func (r *parser) checkSettings(p *Pool, complete bool) {
 	if p.Order != "" && hasQueue && queue.N == 0 {
 		r.faults = append(r.faults, p.Fault("order", "order has nothing to sort, because queue is 0"))
 	}
+	if p.Order != "" && p.HasKey {
+		r.faults = append(r.faults, p.Fault("order", "order cannot be combined with key: each key's tasks start in the order of their arrival, and keys take turns"))
+	}
 }
 
-// withFittingSizes returns the values with a number for each size. One that is not known
-// yet, or was not readable, gets a number that fits the others.
+// withFittingSizes returns the values with a number for each size and required field. One that is
+// not known yet, or was not readable, gets a number that fits the others.
 func withFittingSizes(values kinds.Values) kinds.Values {
 	known := func(name string, otherwise int64) kinds.Value {
 		v, given := values[name]
@@ -169,7 +199,7 @@ func withFittingSizes(values kinds.Values) kinds.Values {
 	}
 	fitting := maps.Clone(values)
 	for _, f := range kinds.Keyed {
-		if f.IsSize() {
+		if f.IsSize() || f.Required {
 			fitting[f.Name] = known(f.Name, 1)
 		}
 	}

@@ -13,14 +13,6 @@ type object = map[string]any
 // Schema returns a JSON Schema for specs in their canonical spelling. Rules
 // that relate two values, such as core and max, are left to the parser.
 func Schema() ([]byte, error) {
-	properties := object{}
-	var required []string
-	for _, k := range keys {
-		properties[k.name] = object{"description": k.doc, "allOf": []object{k.value.schema}}
-		if k.required {
-			required = append(required, k.name)
-		}
-	}
 	var byKind []object
 	for _, kind := range kindNames {
 		byKind = append(byKind, object{
@@ -28,6 +20,8 @@ func Schema() ([]byte, error) {
 			"then": object{"properties": restrictions(kinds.Shape{Kind: kinds.Kind(kind)})},
 		})
 	}
+	pool := mappingOf(keys)
+	pool["allOf"] = byKind
 	text, err := json.MarshalIndent(object{
 		"$schema":  "http://json-schema.org/draft-07/schema#",
 		"title":    "poolgen spec",
@@ -35,25 +29,46 @@ func Schema() ([]byte, error) {
 		"required": []string{"pools"},
 		"properties": object{"pools": object{
 			"type": []string{"array", "null"}, "maxItems": MaxPools,
-			"items": object{
-				"type": "object", "required": required, "additionalProperties": false,
-				"properties": properties, "allOf": byKind,
-			},
+			"items": pool,
 		}},
 	}, "", "  ")
 	return append(text, '\n'), err
 }
 
-// schemaOf describes the canonical spellings of a type's values.
-func schemaOf(t kinds.Type) object {
-	size := func(word string, limit int) object {
-		return object{"anyOf": []object{{"type": "integer", "minimum": 0, "maximum": limit}, {"const": word}}}
+// mappingOf describes a mapping with these keys.
+func mappingOf(keys []key) object {
+	properties, dependencies, required := object{}, object{}, []string{}
+	for _, k := range keys {
+		schema := k.value.schema
+		if k.members != nil {
+			schema = mappingOf(k.members)
+		}
+		properties[k.name] = object{"description": k.doc, "allOf": []object{schema}}
+		if k.required {
+			required = append(required, k.name)
+		}
+		if k.needs != "" {
+			dependencies[k.name] = []kinds.Feature{k.needs}
+		}
 	}
-	switch t {
+	return object{"type": "object", "required": required, "additionalProperties": false, "properties": properties, "dependencies": dependencies}
+}
+
+// schemaOf describes the canonical spellings of a field's values.
+func schemaOf(f *kinds.Field) object {
+	size := func(word string, limit int) object {
+		return object{"anyOf": []object{{"type": "integer", "minimum": f.Least, "maximum": limit}, {"const": word}}}
+	}
+	switch f.Type {
 	case kinds.WorkerCount:
 		return size(kinds.CPUsWord, kinds.MaxWorkers)
 	case kinds.Capacity:
 		return size(kinds.UnboundedWord, kinds.MaxCapacity)
+	case kinds.Count:
+		return object{"type": "integer", "minimum": 1, "maximum": f.Most}
+	case kinds.Frequency:
+		const aboveZero = `([1-9][0-9]*([.][0-9]+)?|0[.][0-9]*[1-9][0-9]*)`
+		return object{"anyOf": []object{{"type": "string", "pattern": "^" + aboveZero + "/[smh]$"}, {"const": kinds.UnlimitedWord}}}
 	case kinds.Duration:
 		return object{"anyOf": []object{{"type": "string", "pattern": `^(0|([0-9]+([.][0-9]+)?(ns|us|µs|ms|s|m|h))+)$`}, {"const": 0}}}
 	case kinds.Bool:
@@ -83,7 +98,7 @@ func restrictions(shape kinds.Shape) object {
 		}
 	}
 	for _, k := range keys {
-		if !k.appliesTo(shape) {
+		if !k.appliesTo(shape.Kind) {
 			rules[k.name] = false
 		}
 	}

@@ -20,22 +20,25 @@ const (
 // Pool is one entry of a spec, with defaults filled in.
 type Pool struct {
 	kinds.Shape
-	Name, Handler, Order string
-	Constructor          string       // its name, if the spec gives one
-	Values               kinds.Values // of its config fields; a size that is missing is left to the constructor
-	Conformance          bool
+	Name, Handler     string
+	Order, Key, State string       // the functions or methods that those keys name, if any
+	Constructor       string       // its name, if the spec gives one
+	Values            kinds.Values // of its config fields; a size that is missing is left to the constructor
+	Conformance       bool
 
 	eager bool                      // the key admission asks for it
-	at    map[string]token.Position // of each key's value; "" is the entry itself
+	at    map[string]token.Position // of each key's value, a nested key's as group.key; "" is the entry itself
+}
+
+func (p *Pool) has(key string) bool {
+	_, given := p.at[key]
+	return given
 }
 
 // Fault returns a fault at the value of one of the pool's keys.
 func (p *Pool) Fault(key, format string, args ...any) Fault {
-	at, ok := p.at[key]
-	if !ok {
-		at = p.at[""]
-	}
-	return Fault{at, fmt.Sprintf(format, args...)}
+	group, _, _ := strings.Cut(key, ".")
+	return Fault{cmp.Or(p.at[key], p.at[group], p.at[""]), fmt.Sprintf(format, args...)}
 }
 
 // Fault is one thing wrong with a spec, or with the code that it names.

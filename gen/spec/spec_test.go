@@ -121,9 +121,9 @@ func TestTheSchemaAcceptsWhatTheParserDoes(t *testing.T) {
 	var valid, invalid int
 	for _, kind := range kindNames {
 		base := object{"name": "A", "kind": kind, "handler": "h"}
-		for _, key := range append([]string{"unknown"}, keyNames...) {
+		for _, key := range append([]string{"unknown"}, namesOf(keys)...) {
 			for _, value := range values {
-				if value == "true" && (key == "name" || key == "handler" || key == "order" || key == "constructor") {
+				if value == "true" && (key == "name" || key == "handler" || key == "order" || key == "key" || key == "state" || key == "constructor") {
 					continue // the parser sees only the text, which is a Go identifier
 				}
 				pool := maps.Clone(base)

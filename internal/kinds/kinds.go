@@ -33,6 +33,8 @@ type Definition struct {
 	GrowsFirst bool // it starts workers up to its max before it queues a task
 	Sortable   bool // its spec may name an order
 
+	Features []Feature // that its spec may name
+
 	Sizes  map[string]Size    // the size fields that it has, by name
 	Limits func(Sizes) Limits // what those fields mean to the scheduler
 
@@ -55,26 +57,26 @@ type Limits struct{ Core, Max, Capacity int }
 // All is the table of kinds.
 var All = []*Definition{
 	{
-		Kind: Fixed, GoName: "Fixed", SpecName: "fixed", Sortable: true,
+		Kind: Fixed, GoName: "Fixed", SpecName: "fixed", Sortable: true, Features: Features,
 		Summary: "a pool with a fixed number of workers",
 		Sizes:   map[string]Size{"Workers": {Least: 1}, "Queue": {}},
 		Limits:  fixedLimits,
 	},
 	{
-		Kind: Cached, GoName: "Cached", SpecName: "cached", GrowsFirst: true,
+		Kind: Cached, GoName: "Cached", SpecName: "cached", GrowsFirst: true, Features: []Feature{Retry, State},
 		Summary: "a pool that reuses an idle worker or starts one, and keeps no task waiting",
 		Sizes:   map[string]Size{"Max": {Least: 1, Default: Value{N: MaxWorkers}}},
 		Limits:  func(s Sizes) Limits { return Limits{Max: s.Max} },
 	},
 	{
-		Kind: Single, GoName: "Single", SpecName: "single", Sortable: true,
+		Kind: Single, GoName: "Single", SpecName: "single", Sortable: true, Features: Features,
 		Summary:         "a pool that runs one task at a time",
 		Sizes:           map[string]Size{"Queue": {}},
 		Limits:          func(s Sizes) Limits { return Limits{Core: 1, Max: 1, Capacity: s.Queue} },
 		RefusedPolicies: map[Policy]string{CallerRuns: "two tasks would run at once"},
 	},
 	{
-		Kind: Scheduled, GoName: "Scheduled", SpecName: "scheduled",
+		Kind: Scheduled, GoName: "Scheduled", SpecName: "scheduled", Features: []Feature{State},
 		Summary: "a pool that runs tasks at once, after a delay or periodically",
 		Sizes:   map[string]Size{"Workers": {}, "Queue": {Default: Value{N: Unbounded}}},
 		Limits:  fixedLimits,
@@ -85,13 +87,13 @@ var All = []*Definition{
 		NeedsQueue: "no timer could wait",
 	},
 	{
-		Kind: Elastic, GoName: "Elastic", SpecName: "elastic", Sortable: true,
+		Kind: Elastic, GoName: "Elastic", SpecName: "elastic", Sortable: true, Features: Features,
 		Summary: "a pool that starts core workers, then fills its queue, then grows to max workers",
 		Sizes:   map[string]Size{"Core": {}, "Max": {Least: 1}, "Queue": {}},
 		Limits:  elasticLimits,
 	},
 	{
-		Kind: Eager, GoName: "Eager", SpecName: "elastic", Sortable: true, GrowsFirst: true,
+		Kind: Eager, GoName: "Eager", SpecName: "elastic", Sortable: true, GrowsFirst: true, Features: Features,
 		Summary: "a pool that grows to max workers, then fills its queue",
 		Sizes:   map[string]Size{"Core": {}, "Max": {Least: 1}, "Queue": {}},
 		Limits:  elasticLimits,

@@ -24,6 +24,8 @@ func (s Settings) Values() Values { return s.values }
 type Pair struct {
 	Key, Text string
 	Compound  bool // the value is a list or a mapping
+	IsMapping bool
+	Members   []Pair // of a mapping
 }
 
 // KeyFault is one thing wrong with a Pair.
@@ -46,6 +48,7 @@ func (v Values) with(pairs []Pair, earlier []string) (values Values, given []str
 	values, given = Values{}, slices.Clone(earlier)
 	maps.Copy(values, v)
 	keys := Keys(Keyed)
+	pairs, faults = flatten(pairs)
 	for _, pair := range pairs {
 		i := IndexOf(pair.Key, keys)
 		if i < 0 {
@@ -63,6 +66,31 @@ func (v Values) with(pairs []Pair, earlier []string) (values Values, given []str
 		values[f.Name], given = value, append(given, f.Key)
 	}
 	return values, given, faults
+}
+
+// flatten replaces each mapping under a key such as retry with its members, under dotted keys.
+func flatten(pairs []Pair) (flat []Pair, faults []KeyFault) {
+	var groups []string
+	for _, pair := range pairs {
+		members := Members(pair.Key)
+		if len(members) == 0 {
+			flat = append(flat, pair)
+			continue
+		}
+		group, _ := members[0].SplitKey()
+		switch {
+		case !pair.IsMapping:
+			faults = append(faults, KeyFault{group, "has keys of its own; set " + strings.Join(Keys(members), ", ")})
+		case slices.Contains(groups, group):
+			faults = append(faults, KeyFault{group, "is given twice"})
+		}
+		groups = append(groups, group)
+		for _, member := range pair.Members {
+			member.Key = group + "." + member.Key
+			flat = append(flat, member)
+		}
+	}
+	return flat, faults
 }
 
 func (p Pair) parse(t Type) (value Value, problem string) {

@@ -52,6 +52,10 @@ func (t Type) Parse(text string) (Value, error) {
 		return parseSize(text, CPUsWord, Value{CPUs: true}, MaxWorkers)
 	case Capacity:
 		return parseSize(text, UnboundedWord, Value{N: Unbounded}, MaxCapacity)
+	case Count:
+		return parseNumber(text, "a whole number", MaxCapacity)
+	case Frequency:
+		return parseRate(text)
 	case Duration:
 		return parseDuration(text)
 	case Bool:
@@ -73,6 +77,8 @@ func (t Type) Format(v Value) string {
 		return UnboundedWord
 	case t == Duration:
 		return time.Duration(v.N).String()
+	case t == Frequency:
+		return formatRate(v.PerSecond)
 	case t == Bool:
 		return strconv.FormatBool(v.N != 0)
 	case t == PolicyName:
@@ -116,8 +122,12 @@ func parseSize(text, word string, meaning Value, limit int64) (Value, error) {
 	if Fold(text) == word {
 		return meaning, nil
 	}
+	return parseNumber(text, word+" or a whole number", limit)
+}
+
+func parseNumber(text, wanted string, limit int64) (Value, error) {
 	if !wholeNumber().MatchString(text) {
-		return Value{}, fmt.Errorf("is not %s or a whole number in plain digits, with no sign, separator or leading zero", word)
+		return Value{}, fmt.Errorf("is not %s in plain digits, with no sign, separator or leading zero", wanted)
 	}
 	n, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 0, 64)
 	if err != nil || n > limit {

@@ -38,6 +38,9 @@ type CachedConfig[T any] struct {
 	WhenFull executor.Policy
 	// Timings records histograms of time queued and time running.
 	Timings bool
+	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
+	// none.
+	Timeout time.Duration
 	// OnReject replaces WhenFull, and also sees tasks refused after shutdown. The
 	// submitter gets its error.
 	OnReject func(ctx context.Context, task T, reason error) error
@@ -337,6 +340,7 @@ func (c *CachedConfig[T]) toCore() (all core.Config[T]) {
 	all.KeepAlive = c.KeepAlive
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
+	all.Timeout = c.Timeout
 	all.OnReject = c.OnReject
 	all.BeforeExecute = c.BeforeExecute
 	all.AfterExecute = c.AfterExecute
@@ -353,6 +357,7 @@ func cachedConfigFromCore[T any](all core.Config[T]) (c CachedConfig[T]) {
 	c.KeepAlive = all.KeepAlive
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
+	c.Timeout = all.Timeout
 	c.OnReject = all.OnReject
 	c.BeforeExecute = all.BeforeExecute
 	c.AfterExecute = all.AfterExecute

@@ -42,6 +42,9 @@ type ScheduledConfig[T any] struct {
 	WhenFull executor.Policy
 	// Timings records histograms of time queued and time running.
 	Timings bool
+	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
+	// none.
+	Timeout time.Duration
 	// RunDelayedAfterShutdown keeps one-shots that are not yet due at Shutdown.
 	RunDelayedAfterShutdown bool
 	// ContinuePeriodicAfterShutdown keeps periodic tasks going after Shutdown.
@@ -353,6 +356,7 @@ func (c *ScheduledConfig[T]) toCore() (all core.Config[T]) {
 	all.CoreTimeout = c.CoreTimeout
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
+	all.Timeout = c.Timeout
 	all.RunDelayedAfterShutdown = c.RunDelayedAfterShutdown
 	all.ContinuePeriodicAfterShutdown = c.ContinuePeriodicAfterShutdown
 	all.CatchUp = c.CatchUp
@@ -375,6 +379,7 @@ func scheduledConfigFromCore[T any](all core.Config[T]) (c ScheduledConfig[T]) {
 	c.CoreTimeout = all.CoreTimeout
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
+	c.Timeout = all.Timeout
 	c.RunDelayedAfterShutdown = all.RunDelayedAfterShutdown
 	c.ContinuePeriodicAfterShutdown = all.ContinuePeriodicAfterShutdown
 	c.CatchUp = all.CatchUp

@@ -38,6 +38,9 @@ type cachedConfig struct {
 	WhenFull executor.Policy
 	// Timings records histograms of time queued and time running.
 	Timings bool
+	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
+	// none.
+	Timeout time.Duration
 	// OnReject replaces WhenFull, and also sees tasks refused after shutdown. The
 	// submitter gets its error.
 	OnReject func(ctx context.Context, task *harness.Task, reason error) error
@@ -342,6 +345,7 @@ func (c *cachedConfig) toCore() (all core.Config[*harness.Task]) {
 	all.KeepAlive = c.KeepAlive
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
+	all.Timeout = c.Timeout
 	all.OnReject = c.OnReject
 	all.BeforeExecute = c.BeforeExecute
 	all.AfterExecute = c.AfterExecute
@@ -358,6 +362,7 @@ func cachedConfigFromCore(all core.Config[*harness.Task]) (c cachedConfig) {
 	c.KeepAlive = all.KeepAlive
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
+	c.Timeout = all.Timeout
 	c.OnReject = all.OnReject
 	c.BeforeExecute = all.BeforeExecute
 	c.AfterExecute = all.AfterExecute
