@@ -2,7 +2,7 @@ MODULES := . bench contrib/prometheus contrib/otel examples/jetstream
 LINT_VERSION := v2.15.0
 LINT := $(CURDIR)/bin/$(LINT_VERSION)/golangci-lint
 # The template variants, and the explorer's scenarios, that a plain build leaves out.
-TAGS := priority scheduled
+TAGS := priority scheduled key rate priority,retry batch key,batch,state state
 ROW ?= .
 
 each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done

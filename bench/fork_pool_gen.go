@@ -260,7 +260,7 @@ type forkPoolWorker = core.Worker[int, struct{}]
 
 func (p *forkPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[forkPoolTask, forkPoolResult]{Shape: core.Shape{Kind: forkPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -295,10 +295,7 @@ func (p *forkPool) runWorker(w *forkPoolWorker) {
 	}
 }
 
-type (
-	forkPoolQueue = ring.Queue[int]
-	forkPoolTaker = ring.Taker[int]
-)
+type forkPoolQueue = ring.Queue[int]
 
 func (p *forkPool) initQueue() { p.queue.Init() }
 
@@ -312,6 +309,8 @@ func (p *forkPool) offer(task int) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type forkPoolTaker = ring.Taker[int]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -339,6 +338,15 @@ func (p *forkPool) getTask(w *forkPoolWorker, t *forkPoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *forkPool) parts() core.Parts[int, struct{}] {
+	return core.Parts[forkPoolTask, forkPoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -400,7 +408,4 @@ type forkPoolTask = int
 
 type forkPoolResult = struct{}
 
-const (
-	forkPoolKind = core.Fixed
-	_            = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

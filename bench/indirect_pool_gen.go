@@ -260,7 +260,7 @@ type indirectPoolWorker = core.Worker[int, struct{}]
 
 func (p *indirectPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[indirectPoolTask, indirectPoolResult]{Shape: core.Shape{Kind: indirectPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -295,10 +295,7 @@ func (p *indirectPool) runWorker(w *indirectPoolWorker) {
 	}
 }
 
-type (
-	indirectPoolQueue = ring.Queue[int]
-	indirectPoolTaker = ring.Taker[int]
-)
+type indirectPoolQueue = ring.Queue[int]
 
 func (p *indirectPool) initQueue() { p.queue.Init() }
 
@@ -312,6 +309,8 @@ func (p *indirectPool) offer(task int) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type indirectPoolTaker = ring.Taker[int]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -339,6 +338,15 @@ func (p *indirectPool) getTask(w *indirectPoolWorker, t *indirectPoolTaker) bool
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *indirectPool) parts() core.Parts[int, struct{}] {
+	return core.Parts[indirectPoolTask, indirectPoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -401,7 +409,4 @@ type indirectPoolTask = int
 
 type indirectPoolResult = struct{}
 
-const (
-	indirectPoolKind = core.Fixed
-	_                = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

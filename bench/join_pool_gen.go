@@ -260,7 +260,7 @@ type joinPoolWorker = core.Worker[int, struct{}]
 
 func (p *joinPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[joinPoolTask, joinPoolResult]{Shape: core.Shape{Kind: joinPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -295,10 +295,7 @@ func (p *joinPool) runWorker(w *joinPoolWorker) {
 	}
 }
 
-type (
-	joinPoolQueue = ring.Queue[int]
-	joinPoolTaker = ring.Taker[int]
-)
+type joinPoolQueue = ring.Queue[int]
 
 func (p *joinPool) initQueue() { p.queue.Init() }
 
@@ -312,6 +309,8 @@ func (p *joinPool) offer(task int) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type joinPoolTaker = ring.Taker[int]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -339,6 +338,15 @@ func (p *joinPool) getTask(w *joinPoolWorker, t *joinPoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *joinPool) parts() core.Parts[int, struct{}] {
+	return core.Parts[joinPoolTask, joinPoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -401,7 +409,4 @@ type joinPoolTask = int
 
 type joinPoolResult = struct{}
 
-const (
-	joinPoolKind = core.Fixed
-	_            = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

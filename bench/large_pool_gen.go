@@ -254,7 +254,7 @@ type largePoolWorker = core.Worker[large, struct{}]
 
 func (p *largePool) start(config core.Config[large]) error {
 	p.initQueue()
-	parts := core.Parts[largePoolTask, largePoolResult]{Shape: core.Shape{Kind: largePoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -289,10 +289,7 @@ func (p *largePool) runWorker(w *largePoolWorker) {
 	}
 }
 
-type (
-	largePoolQueue = ring.Queue[large]
-	largePoolTaker = ring.Taker[large]
-)
+type largePoolQueue = ring.Queue[large]
 
 func (p *largePool) initQueue() { p.queue.Init() }
 
@@ -306,6 +303,8 @@ func (p *largePool) offer(task large) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type largePoolTaker = ring.Taker[large]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -333,6 +332,15 @@ func (p *largePool) getTask(w *largePoolWorker, t *largePoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *largePool) parts() core.Parts[large, struct{}] {
+	return core.Parts[largePoolTask, largePoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -395,7 +403,4 @@ type largePoolTask = large
 
 type largePoolResult = struct{}
 
-const (
-	largePoolKind = core.Fixed
-	_             = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -254,7 +254,7 @@ type linePoolWorker = core.Worker[line, struct{}]
 
 func (p *linePool) start(config core.Config[line]) error {
 	p.initQueue()
-	parts := core.Parts[linePoolTask, linePoolResult]{Shape: core.Shape{Kind: linePoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -289,10 +289,7 @@ func (p *linePool) runWorker(w *linePoolWorker) {
 	}
 }
 
-type (
-	linePoolQueue = ring.Queue[line]
-	linePoolTaker = ring.Taker[line]
-)
+type linePoolQueue = ring.Queue[line]
 
 func (p *linePool) initQueue() { p.queue.Init() }
 
@@ -306,6 +303,8 @@ func (p *linePool) offer(task line) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type linePoolTaker = ring.Taker[line]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -333,6 +332,15 @@ func (p *linePool) getTask(w *linePoolWorker, t *linePoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *linePool) parts() core.Parts[line, struct{}] {
+	return core.Parts[linePoolTask, linePoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -395,7 +403,4 @@ type linePoolTask = line
 
 type linePoolResult = struct{}
 
-const (
-	linePoolKind = core.Fixed
-	_            = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -258,7 +258,7 @@ type priorityPoolWorker = core.Worker[ranked, struct{}]
 
 func (p *priorityPool) start(config core.Config[ranked]) error {
 	p.initQueue()
-	parts := core.Parts[priorityPoolTask, priorityPoolResult]{Shape: core.Shape{Kind: priorityPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -293,12 +293,6 @@ func (p *priorityPool) runWorker(w *priorityPoolWorker) {
 	}
 }
 
-// priorityPoolTaker is what getTask keeps between calls.
-type priorityPoolTaker struct{}
-
-// Leave has nothing to report.
-func (*priorityPoolTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*priorityPool) offer(ranked) bool { return false }
 
@@ -320,11 +314,26 @@ func (p *priorityPool) search(task ranked, sorted []ranked) int {
 	return i
 }
 
+// priorityPoolTaker is what getTask keeps between calls.
+type priorityPoolTaker struct{}
+
+// Leave has nothing to report.
+func (*priorityPoolTaker) Leave() {}
+
 // getTask takes a busy worker's next task, under the lock.
 func (p *priorityPool) getTask(w *priorityPoolWorker, _ *priorityPoolTaker) bool {
 	found := w.LockToTake() && p.queue.Pop(&w.Entry)
 	w.Unlock()
 	return found
+}
+
+func (p *priorityPool) parts() core.Parts[ranked, struct{}] {
+	return core.Parts[priorityPoolTask, priorityPoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
 }
 
 func (c *priorityPoolConfig) toCore() (all core.Config[ranked]) {
@@ -390,7 +399,4 @@ type priorityPoolTask = ranked
 
 type priorityPoolResult = struct{}
 
-const (
-	priorityPoolKind = core.Fixed
-	_                = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -254,7 +254,7 @@ type resultPoolWorker = core.Worker[int, int]
 
 func (p *resultPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[resultPoolTask, resultPoolResult]{Shape: core.Shape{Kind: resultPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -289,10 +289,7 @@ func (p *resultPool) runWorker(w *resultPoolWorker) {
 	}
 }
 
-type (
-	resultPoolQueue = ring.Queue[int]
-	resultPoolTaker = ring.Taker[int]
-)
+type resultPoolQueue = ring.Queue[int]
 
 func (p *resultPool) initQueue() { p.queue.Init() }
 
@@ -306,6 +303,8 @@ func (p *resultPool) offer(task int) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type resultPoolTaker = ring.Taker[int]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -333,6 +332,15 @@ func (p *resultPool) getTask(w *resultPoolWorker, t *resultPoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *resultPool) parts() core.Parts[int, int] {
+	return core.Parts[resultPoolTask, resultPoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -394,7 +402,4 @@ type resultPoolTask = int
 
 type resultPoolResult = int
 
-const (
-	resultPoolKind = core.Fixed
-	_              = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -256,7 +256,7 @@ type servicePoolWorker = core.Worker[int, int]
 
 func (p *servicePool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[servicePoolTask, servicePoolResult]{Shape: core.Shape{Kind: servicePoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -291,10 +291,7 @@ func (p *servicePool) runWorker(w *servicePoolWorker) {
 	}
 }
 
-type (
-	servicePoolQueue = ring.Queue[int]
-	servicePoolTaker = ring.Taker[int]
-)
+type servicePoolQueue = ring.Queue[int]
 
 func (p *servicePool) initQueue() { p.queue.Init() }
 
@@ -308,6 +305,8 @@ func (p *servicePool) offer(task int) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type servicePoolTaker = ring.Taker[int]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -335,6 +334,15 @@ func (p *servicePool) getTask(w *servicePoolWorker, t *servicePoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *servicePool) parts() core.Parts[int, int] {
+	return core.Parts[servicePoolTask, servicePoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -396,7 +404,4 @@ type servicePoolTask = int
 
 type servicePoolResult = int
 
-const (
-	servicePoolKind = core.Fixed
-	_               = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -284,7 +284,7 @@ type timerPoolWorker = core.Worker[int, struct{}]
 
 func (p *timerPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[timerPoolTask, timerPoolResult]{Shape: core.Shape{Kind: timerPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -319,12 +319,6 @@ func (p *timerPool) runWorker(w *timerPoolWorker) {
 	}
 }
 
-// timerPoolTaker is what getTask keeps between calls.
-type timerPoolTaker struct{}
-
-// Leave has nothing to report.
-func (*timerPoolTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*timerPool) offer(int) bool { return false }
 
@@ -334,6 +328,21 @@ func (p *timerPool) initQueue() { p.queue.Init(p.x.Clock()) }
 
 // getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
 func (*timerPool) getTask(*timerPoolWorker, *timerPoolTaker) bool { return false }
+
+// timerPoolTaker is what getTask keeps between calls.
+type timerPoolTaker struct{}
+
+// Leave has nothing to report.
+func (*timerPoolTaker) Leave() {}
+
+func (p *timerPool) parts() core.Parts[int, struct{}] {
+	return core.Parts[timerPoolTask, timerPoolResult]{
+		Shape:     core.Shape{Kind: core.Scheduled},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
+}
 
 func (c *timerPoolConfig) toCore() (all core.Config[int]) {
 	all.Name = c.Name
@@ -398,7 +407,4 @@ type timerPoolTask = int
 
 type timerPoolResult = struct{}
 
-const (
-	timerPoolKind = core.Scheduled
-	_             = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

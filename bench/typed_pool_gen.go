@@ -254,7 +254,7 @@ type typedPoolWorker = core.Worker[int, struct{}]
 
 func (p *typedPool) start(config core.Config[int]) error {
 	p.initQueue()
-	parts := core.Parts[typedPoolTask, typedPoolResult]{Shape: core.Shape{Kind: typedPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -289,10 +289,7 @@ func (p *typedPool) runWorker(w *typedPoolWorker) {
 	}
 }
 
-type (
-	typedPoolQueue = ring.Queue[int]
-	typedPoolTaker = ring.Taker[int]
-)
+type typedPoolQueue = ring.Queue[int]
 
 func (p *typedPool) initQueue() { p.queue.Init() }
 
@@ -306,6 +303,8 @@ func (p *typedPool) offer(task int) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type typedPoolTaker = ring.Taker[int]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -333,6 +332,15 @@ func (p *typedPool) getTask(w *typedPoolWorker, t *typedPoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *typedPool) parts() core.Parts[int, struct{}] {
+	return core.Parts[typedPoolTask, typedPoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -395,7 +403,4 @@ type typedPoolTask = int
 
 type typedPoolResult = struct{}
 
-const (
-	typedPoolKind = core.Fixed
-	_             = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

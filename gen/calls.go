@@ -1,26 +1,78 @@
 package gen
 
-import "github.com/dave/jennifer/jen"
+import (
+	"strings"
+
+	"github.com/dave/jennifer/jen"
+)
 
 // writeCalls writes the only code that touches the user's functions.
 func (e *emitter) writeCalls() {
-	h := e.handler
-	name := func(wanted string) *jen.Statement { return jen.Id(local(wanted, h.name, e.order.name)) }
-	method := func(methodName string) *jen.Statement {
-		return e.out.Line().Func().Params(name("p").Op("*").Add(e.id("Pool"))).Id(methodName)
+	e.writeHandle()
+	if e.Order != "" {
+		a, b := e.variable("a"), e.variable("b")
+		e.method("Pool", "order").Params(jen.List(a, b).Add(e.task())).Int().Block(jen.Return(e.companionFunction(e.order).Call(a, b)))
 	}
+	if e.HasKey {
+		task := e.variable("task")
+		e.method("Pool", "key").Params(jen.Add(task, e.task())).Add(e.typeOf(e.key.result)).Block(jen.Return(e.companionFunction(e.key).Call(task)))
+	}
+	if e.HasState {
+		e.writeStateCalls()
+	}
+}
 
-	call := e.handlerFunction()
-	if h.receiver != nil {
-		call = name("p").Dot("receiver").Dot(h.name)
+// variable returns a name that hides none of the user's functions that the pool calls.
+func (e *emitter) variable(wanted string) *jen.Statement {
+	return jen.Id(local(wanted, e.handler.name, e.handler.state.open.name, e.order.name, e.key.name))
+}
+
+// method starts a method of one of the templates' types.
+func (e *emitter) method(owner, name string) *jen.Statement {
+	return e.out.Line().Func().Params(e.variable("p").Op("*").Add(e.id(owner))).Id(name)
+}
+
+func (e *emitter) companionFunction(c companion) *jen.Statement {
+	if c.isMethod {
+		return e.variable("p").Dot("receiver").Dot(c.name)
 	}
-	if h.context {
-		call.Call(name("ctx"), name("task"))
-	} else {
-		call.Call(name("task"))
+	return jen.Id(c.name)
+}
+
+// rootFunction returns the function from which the pool has its receiver and its type
+// parameters. It is instantiated in full, since a call could not infer a result's type.
+func (e *emitter) rootFunction(name string) *jen.Statement {
+	switch {
+	case e.handler.receiver != nil:
+		return e.variable("p").Dot("receiver").Dot(name)
+	case e.typeParamNames != nil:
+		return jen.Id(name).Index(jen.Id(strings.Join(e.typeParamNames, ", ")))
+	default:
+		return jen.Id(name)
 	}
+}
+
+// call returns a call of the function, with the context first if it takes one.
+func (e *emitter) call(function *jen.Statement, c callee, args ...jen.Code) jen.Code {
+	if c.context {
+		args = append([]jen.Code{e.variable("ctx")}, args...)
+	}
+	return function.Call(args...)
+}
+
+func (e *emitter) writeHandle() {
+	h := e.handler
+	input, inputType, outputType, none := e.variable("task"), e.task(), e.result(), jen.Struct().Values()
+	if e.HasBatch {
+		input, inputType, outputType, none = e.variable("tasks"), jen.Index().Add(inputType), jen.Index().Add(outputType), jen.Nil()
+	}
+	function := e.rootFunction(h.name)
+	if e.HasState {
+		function = e.variable("p").Dot("state").Dot(h.name)
+	}
+	call := e.call(function, h.callee, input)
 	var body []jen.Code
-	switch none := jen.Struct().Values(); {
+	switch {
 	case h.result != nil && h.fails:
 		body = append(body, jen.Return(call))
 	case h.result != nil:
@@ -30,15 +82,27 @@ func (e *emitter) writeCalls() {
 	default:
 		body = append(body, call, jen.Return(none, jen.Nil()))
 	}
-	method("handle").Params(name("ctx").Add(e.context()), name("task").Add(e.task())).Params(e.result(), jen.Error()).Block(body...)
+	e.method("runner", "handle").Params(e.variable("ctx").Add(e.context()), jen.Add(input, inputType)).Params(outputType, jen.Error()).Block(body...)
+}
 
-	if e.Order != "" {
-		compare := jen.Id(e.order.name)
-		if e.order.isMethod {
-			compare = name("p").Dot("receiver").Dot(e.order.name)
-		}
-		method("order").Params(jen.List(name("a"), name("b")).Add(e.task())).Int().Block(jen.Return(compare.Call(name("a"), name("b"))))
+func (e *emitter) writeStateCalls() {
+	s, ctx := e.handler.state, e.variable("ctx").Add(e.context())
+	made := []jen.Code{e.call(e.rootFunction(s.open.name), s.open)}
+	if !s.open.fails {
+		made = append(made, jen.Nil())
 	}
+	e.method("Pool", "makeState").Params(ctx).Params(e.typeOf(s.typ), jen.Error()).Block(jen.Return(made...))
+
+	closer, call := jen.Func().Params(ctx).Error(), e.call(e.variable("p").Dot("state").Dot("Close"), s.close)
+	switch {
+	case s.close.name == "":
+		closer = jen.Nil()
+	case s.close.fails:
+		closer.Block(jen.Return(call))
+	default:
+		closer.Block(call, jen.Return(jen.Nil()))
+	}
+	e.method("runner", "closer").Params().Func().Params(e.context()).Error().Block(jen.Return(closer))
 }
 
 // writeNilChecks writes the methods by which the templates refuse a nil task.

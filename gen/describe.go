@@ -4,17 +4,29 @@ import (
 	"fmt"
 	"go/ast"
 	"strings"
+
+	"github.com/poolgen/poolgen/internal/kinds"
 )
 
 // describe returns the pool's doc comment. Nothing from the spec reaches it but identifiers and numbers.
 func (p *pool) describe() string {
-	handler, order := p.Handler, p.Order
+	handler, order, key, state := p.Handler, p.Order, p.Key, p.State
 	use := "Make one with [" + p.constructorName() + "]; any number of goroutines may use it."
 	if ast.IsExported(p.Name) && !ast.IsExported(p.constructorName()) {
 		// The package has a constructor of its own, and the names in the spec mean nothing to its callers.
-		handler, order, use = "its handler", "its order", "Any number of goroutines may use it."
+		handler, order, key, state = "its handler", "its order", "its key function", "its state function"
+		use = "Any number of goroutines may use it."
 	}
 	text := fmt.Sprintf("%s is %s. It calls %s for each task", p.Name, p.Kind.Definition().Summary, handler)
+	if p.HasBatch {
+		text = strings.TrimSuffix(text, "task") + "batch of tasks"
+	}
+	if p.HasState {
+		text += ", on a value that " + state + " makes for each worker"
+	}
+	if p.HasKey {
+		text += ". Tasks to which " + key + " gives the same key start in order, and keys take turns"
+	}
 	if p.Order != "" {
 		text += ", smallest first by " + order
 	}
@@ -39,7 +51,7 @@ func (p *pool) describeDefaults() string {
 			}
 		case f.Name == "WhenFull":
 			phrases = append(phrases, text+" when full")
-		case f.IsSize() || value != f.Default:
+		case f.IsSize() || f.Needs == kinds.Retry || f.Needs == kinds.Batch || f.Name == "Rate" || value != f.Default:
 			phrases = append(phrases, f.Key+" "+text)
 		}
 	}

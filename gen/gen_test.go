@@ -32,6 +32,13 @@ type G[K comparable, V any] struct{}
 func (G[K, V]) m([]K) (v V)     { return v }
 func (*G[K, V]) o(a, b []K) int { return 0 }
 func g[E any](E)                {}
+
+func k(T) string                    { return "" }
+func (*G[K, V]) k([]K) (key K)      { return key }
+func (G[K, V]) all([][]K) (v []V)   { return v }
+func (G[K, V]) open() *G[K, []V]    { return nil }
+func dial(context.Context) (T, error) { return T{}, nil }
+func (*T) Close()                   {}
 `
 
 func newPackage(tb testing.TB) string {
@@ -48,7 +55,8 @@ func outputImports(tb testing.TB) importer {
 	var needed ast.File
 	for _, path := range []string{
 		"context", "errors", "iter", "reflect", "runtime", "testing", "time", executorPath, corePath, conformancePath,
-		executorPath + "/queue/ordered", executorPath + "/queue/ring", executorPath + "/queue/timers",
+		"unsafe", queuePath, queuePath + "/ordered", queuePath + "/ring", queuePath + "/timers",
+		queuePath + "/keyed", queuePath + "/batch", queuePath + "/retry", queuePath + "/rate",
 	} {
 		needed.Imports = append(needed.Imports, &ast.ImportSpec{Path: &ast.BasicLit{Value: strconv.Quote(path)}})
 	}
@@ -81,14 +89,18 @@ func FuzzSpecToSource(f *testing.F) {
 		"pools: [{name: E, kind: single, handler: g}, {name: reflect, kind: cached, handler: g}, {name: unsafe, kind: scheduled, handler: g}]",
 		"pools: [{name: A, kind: cached, handler: h, constructor: A}, {name: B, kind: cached, handler: h, constructor: new}]",
 		"pools: [{name: A, kind: scheduled, handler: h, timings: true, catch_up: true, run_delayed_after_shutdown: false}]",
+		"pools: [{name: A, kind: fixed, handler: T.m, state: dial, key: k, rate: 1000/h, per_key_rate: 0.5/s, retry: {backoff: 0}, conformance: true}]",
+		"pools: [{name: A, kind: scheduled, handler: T.m, state: dial}, {name: B, kind: cached, handler: g, retry: {}, timeout: 1s}]",
 		"pools: [{name: \"A\\n*/\", kind: cached, handler: h}]",
 	} {
 		f.Add(seed)
 	}
-	for _, name := range []string{"p", "c", "w", "q", "all", "config", "core", "queue", "options", "err", "time", "executor", "task", "ctx", "receiver", "t", "testing", "ring", "ordered", "timers", "世界"} {
+	for _, name := range []string{"p", "c", "w", "q", "all", "config", "core", "queue", "options", "err", "time", "executor", "task", "ctx", "receiver", "t", "testing", "ring", "ordered", "timers", "keyed", "rate", "retry", "batch", "state", "tasks", "x", "世界"} {
 		f.Add("pools: [{name: A, constructor: " + name + ", kind: fixed, handler: G.m, conformance: true}]")
 		f.Add("pools: [{name: " + name + ", kind: elastic, handler: T.m, order: o, conformance: true}]")
 		f.Add("pools: [{name: " + name + ", kind: elastic, handler: G.m, order: G.o, conformance: true}]")
+		f.Add("pools: [{name: " + name + ", kind: single, handler: G.all, state: G.open, key: G.k, rate: 1/s, batch: {size: 2}}]")
+		f.Add("pools: [{name: " + name + ", kind: fixed, handler: G.all, order: G.o, rate: 1/s, retry: {}, batch: {size: 2}}]")
 	}
 	pkg, err := loadPackage(newPackage(f))
 	require.NoError(f, err)

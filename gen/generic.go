@@ -3,7 +3,6 @@ package gen
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
@@ -49,6 +48,9 @@ func (p *pool) typeParamsOf(templateName string) (positions []int) {
 	}
 	if depends&onResult != 0 {
 		need(p.handler.result)
+	}
+	if depends&onKey != 0 {
+		need(p.key.result)
 	}
 	for i := range needed {
 		if needed[i] || depends&onPool != 0 {
@@ -97,12 +99,4 @@ func (e *emitter) withList(templateName string, list *jen.Statement) *jen.Statem
 		return jen.Id(e.names[templateName])
 	}
 	return jen.Id(e.names[templateName] + "[").Add(list).Op("]")
-}
-
-// handlerFunction returns the handler, instantiated in full, since a call could not infer a result's type.
-func (e *emitter) handlerFunction() *jen.Statement {
-	if e.typeParamNames == nil {
-		return jen.Id(e.handler.name)
-	}
-	return jen.Id(e.handler.name).Index(jen.Id(strings.Join(e.typeParamNames, ", ")))
 }

@@ -8,19 +8,43 @@ import (
 	"slices"
 )
 
-// handler is what a pool calls, with its types.
-type handler struct {
-	name       string // the function, or the method
-	typeParams []typeParam
-	receiver   *receiver // nil for a function
-	task       spelling
-	taskNil    nilness
-	result     spelling // nil if there is none
-	context    bool     // it takes one
-	fails      bool     // it returns an error
+// callee is a function or a method that a pool calls.
+type callee struct {
+	name    string
+	context bool // it takes one first
+	fails   bool // it returns an error last
 }
 
-// receiver is the value whose method a handler is.
+// split returns a function's parameters and results, less the context and the error.
+func split(f *types.Func) (c callee, params, results []*types.Var) {
+	params, results = slices.Collect(f.Signature().Params().Variables()), slices.Collect(f.Signature().Results().Variables())
+	c = callee{
+		name:    f.Name(),
+		context: len(params) > 0 && isContext(params[0].Type()),
+		fails:   len(results) > 0 && isError(results[len(results)-1].Type()),
+	}
+	if c.context {
+		params = params[1:]
+	}
+	if c.fails {
+		results = results[:len(results)-1]
+	}
+	return c, params, results
+}
+
+// handler is what a pool calls for its tasks, with its types. In a pool with
+// state, the type parameters and the receiver are those of the state function.
+type handler struct {
+	callee
+	typeParams []typeParam
+	receiver   *receiver // nil for a function
+	state      state
+	task       spelling // of one task, even in a batch
+	taskNil    nilness
+	result     spelling // the same; nil if there is none
+}
+
+// receiver is the value that a pool is given, and whose method its handler or its state function is.
 type receiver struct {
 	name     string // what the method calls it, if anything
 	owner    spelling
@@ -44,12 +68,17 @@ func (r *receiver) nilness() nilness {
 
 var errorType = types.Universe.Lookup("error").Type()
 
-const handlerShape = "func([context.Context,] T) [R] [error]"
+const (
+	handlerShape = "func([context.Context,] T) [R] [error]"
+	batchShape   = "func([context.Context,] []T) [[]R] [error], since the pool has batch"
+)
+
+var errSignaturesDiffer = errors.New("has different signatures on different platforms; give the types that differ a name")
 
 // commonHandler returns the one handler that serves for all of its declarations.
-func commonHandler(declarations []declaration) (common handler, err error) {
+func commonHandler(declarations []declaration, read func(declaration) (handler, error)) (common handler, err error) {
 	for i, d := range declarations {
-		h, err := d.handler()
+		h, err := read(d)
 		if err != nil {
 			return h, err
 		}
@@ -57,7 +86,7 @@ func commonHandler(declarations []declaration) (common handler, err error) {
 			common = h
 		}
 		if !common.sameSignature(h) {
-			return h, errors.New("has different signatures on different platforms; give the types that differ a name")
+			return h, errSignaturesDiffer
 		}
 		common.taskNil = common.taskNil.or(h.taskNil)
 		if r := common.receiver; r != nil {
@@ -68,51 +97,84 @@ func commonHandler(declarations []declaration) (common handler, err error) {
 }
 
 func (h handler) sameSignature(other handler) bool {
-	return h.context == other.context && h.fails == other.fails && slices.Equal(h.task, other.task) && slices.Equal(h.result, other.result) &&
+	return h.callee == other.callee && h.state.equal(other.state) && slices.Equal(h.task, other.task) && slices.Equal(h.result, other.result) &&
 		slices.EqualFunc(h.typeParams, other.typeParams, func(a, b typeParam) bool { return slices.Equal(a.constraint, b.constraint) })
 }
 
-func (d declaration) handler() (h handler, err error) {
-	v := d.view
+// handler reads the declaration as that of a handler of single tasks, or of batches.
+func (d declaration) handler(batches bool) (h handler, err error) {
+	v, shape := d.view, handlerShape
+	if batches {
+		shape = batchShape
+	}
 	err = v.checkCompiles(d.function)
 	if err != nil {
 		return h, err
 	}
-	params, results := slices.Collect(d.Signature().Params().Variables()), slices.Collect(d.Signature().Results().Variables())
-	h = handler{
-		name:    d.Name(),
-		context: len(params) > 0 && isContext(params[0].Type()),
-		fails:   len(results) > 0 && isError(results[len(results)-1].Type()),
-	}
-	if h.context {
-		params = params[1:]
-	}
-	if h.fails {
-		results = results[:len(results)-1]
-	}
+	var params, results []*types.Var
+	h.callee, params, results = split(d.Func)
 	switch last := len(results) - 1; {
 	case len(params) == 0:
-		return h, fmt.Errorf("has no parameter for the task; it must be a %s", handlerShape)
-	case last >= 0 && !h.fails && types.AssignableTo(results[last].Type(), errorType):
+		return h, fmt.Errorf("has no parameter for the task; it must be a %s", shape)
+	case last >= 0 && !h.fails && holdsFailures(results[last].Type(), batches):
 		return h, fmt.Errorf("returns %s, whose failures the pool would take for results; return error instead", v.describe(results[last].Type()))
 	case len(params) != 1 || len(results) > 1 || d.Signature().Variadic():
-		return h, fmt.Errorf("is a %s; it must be a %s", v.describe(d.Signature()), handlerShape)
+		return h, d.wrongSignature(shape)
+	case batches && slices.ContainsFunc(slices.Concat(params, results), func(v *types.Var) bool { return elementOf(v.Type()) == nil }):
+		return h, d.wrongSignature(shape)
 	}
 
-	syntax, args := v.signatureSyntax(d.function), v.signatureArgs(d.function)
-	h.task, h.taskNil = v.spellFields(syntax.Params, args)[syntax.Params.NumFields()-1], d.nilnessOf(params[0].Type())
+	syntax, args, task := v.signatureSyntax(d.function), v.signatureArgs(d.function), params[0].Type()
+	h.task = v.spellFields(syntax.Params, args)[syntax.Params.NumFields()-1]
 	if len(results) == 1 {
 		h.result = v.spellFields(syntax.Results, args)[0]
 	}
-	own, list := typeParamSpellings(len(d.typeParams())), syntax.TypeParams
+	if batches {
+		task = elementOf(task)
+		h.task, err = v.spellElement(h.task, task)
+		if err == nil && h.result != nil {
+			h.result, err = v.spellElement(h.result, elementOf(results[0].Type()))
+		}
+	}
+	h.taskNil = d.nilnessOf(task)
+	h.receiver, h.typeParams = d.receiverAndTypeParams()
+	return h, err
+}
+
+// holdsFailures reports whether a result is an error of some type or, for a batch, a slice of them.
+func holdsFailures(result types.Type, batches bool) bool {
+	element := elementOf(result)
+	return types.AssignableTo(result, errorType) || batches && element != nil && types.AssignableTo(element, errorType)
+}
+
+// elementOf returns the element type of a slice, or nil if the type is not one.
+func elementOf(t types.Type) types.Type {
+	slice, isSlice := t.Underlying().(*types.Slice)
+	if !isSlice {
+		return nil
+	}
+	return slice.Elem()
+}
+
+// spellElement spells the element type of a slice whose own spelling is known.
+func (v *view) spellElement(slice spelling, element types.Type) (spelling, error) {
+	if slice[0].text == "[" {
+		return slice[len("[]"):], nil
+	}
+	return v.spellInferred(element)
+}
+
+func (d declaration) receiverAndTypeParams() (r *receiver, params []typeParam) {
+	v := d.view
+	own, list := typeParamSpellings(len(d.typeParams())), v.signatureSyntax(d.function).TypeParams
 	if d.owner != nil {
 		list = v.typeSyntax(d.owner).TypeParams
-		h.receiver = &receiver{name: d.receiverName(), owner: instance(d.owner.Name(), own), ownerNil: d.nilnessOf(d.ownerType()), pointer: d.pointer}
+		r = &receiver{name: d.receiverName(), owner: instance(d.owner.Name(), own), ownerNil: d.nilnessOf(d.ownerType()), pointer: d.pointer}
 	}
 	for i, constraint := range v.spellFields(list, own) {
-		h.typeParams = append(h.typeParams, typeParam{d.typeParams()[i].Obj().Name(), constraint})
+		params = append(params, typeParam{d.typeParams()[i].Obj().Name(), constraint})
 	}
-	return h, nil
+	return r, params
 }
 
 func (d declaration) receiverName() string {
@@ -121,12 +183,6 @@ func (d declaration) receiverName() string {
 		return ""
 	}
 	return method.Recv.List[0].Names[0].Name
-}
-
-// taskType is for a declaration that has passed as a handler.
-func (f function) taskType() types.Type {
-	params := f.Signature().Params()
-	return params.At(params.Len() - 1).Type()
 }
 
 func isContext(t types.Type) bool { return types.Unalias(t).String() == "context.Context" }

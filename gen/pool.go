@@ -1,13 +1,14 @@
 package gen
 
 import (
+	"cmp"
 	"slices"
 	"unicode"
 
 	"github.com/dave/jennifer/jen"
 )
 
-// writePool writes what templates/placeholders.go stands for, around the templates.
+// writePool writes what the placeholders of package templates stand for, around the templates.
 func (e *emitter) writePool() {
 	for _, importPath := range []string{"context", executorPath, corePath} {
 		e.qual(importPath, "") // first, so that they keep their names
@@ -16,6 +17,7 @@ func (e *emitter) writePool() {
 	e.writeConfig()
 	e.writeConstructor()
 	e.writeTemplates()
+	e.writeParts()
 	e.writeConversions()
 	e.writeCalls()
 	e.writeNilChecks()
@@ -100,7 +102,7 @@ func (p *pool) receiverParameter() string {
 
 func (e *emitter) refuseNilReceiver(receiver jen.Code) jen.Code {
 	refuseIf := func(isNil jen.Code) jen.Code {
-		return jen.If(isNil).Block(jen.Return(jen.Nil(), e.qual("errors", "New").Call(jen.Lit("executor: nil receiver for "+e.Handler))))
+		return jen.If(isNil).Block(jen.Return(jen.Nil(), e.qual("errors", "New").Call(jen.Lit("executor: nil receiver for "+cmp.Or(e.State, e.Handler)))))
 	}
 	switch e.handler.receiver.nilness() {
 	case nilable:
@@ -125,7 +127,5 @@ func (e *emitter) writeAliases() {
 			e.out.Line().Type().Add(e.declare(placeholder)).Op("=").Add(e.typeOf(e.userType(placeholder)))
 		}
 	}
-	e.out.Line().Const().Defs(
-		e.id("kind").Op("=").Add(e.qual(corePath, e.Kind.Definition().GoName)),
-		jen.Id("_").Op("=").Add(e.qual(corePath, "RunGoGenerateToUpdateThisFileV2")))
+	e.out.Line().Const().Id("_").Op("=").Add(e.qual(corePath, "RunGoGenerateToUpdateThisFileV2"))
 }

@@ -20,6 +20,7 @@ const (
 	modulePath      = "github.com/poolgen/poolgen"
 	executorPath    = modulePath + "/executor"
 	corePath        = modulePath + "/executor/core"
+	queuePath       = modulePath + "/executor/queue"
 	conformancePath = modulePath + "/conformance"
 )
 
@@ -76,6 +77,9 @@ func assignNames(pkg *userPackage, pools []*pool) namespace {
 
 func (p *pool) assignNames(n namespace) {
 	p.names = map[string]string{"Pool": p.Name, "Config": p.configName(), "New": p.constructorName()}
+	if !p.HasState {
+		p.names["runner"] = p.Name
+	}
 	for _, name := range templateFor(p).declared {
 		if p.names[name] == "" {
 			p.names[name] = n.take(withFirst(unicode.ToLower, p.Name) + withFirst(unicode.ToUpper, name))
@@ -179,12 +183,18 @@ func (e *emitter) typeOf(s spelling) *jen.Statement {
 	return code
 }
 
-// userType returns the type that the placeholder Task or Result stands for.
+// userType returns the type that the placeholder Task, Result, Key or State stands for.
 func (p *pool) userType(placeholder string) spelling {
-	if placeholder == "Task" {
+	switch placeholder {
+	case "Task":
 		return p.handler.task
+	case "Key":
+		return p.key.result
+	case "State":
+		return p.handler.state.typ
+	default:
+		return p.handler.result
 	}
-	return p.handler.result
 }
 
 // needsAlias reports whether a local variable could hide a name in the type of Task or Result.
@@ -220,7 +230,7 @@ func (e *emitter) writeTemplates() {
 
 // specialize returns what the name in a piece becomes. Signatures show the user's own types.
 func (e *emitter) specialize(p piece) *jen.Statement {
-	isUserType := p.name == "Task" || p.name == "Result"
+	isUserType := p.name == "Task" || p.name == "Result" || p.name == "Key" || p.name == "State" // the last two have no alias, so no body may name them
 	switch {
 	case p.from != "":
 		return e.qual(p.from, p.name)

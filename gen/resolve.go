@@ -22,7 +22,7 @@ const (
 type pool struct {
 	*spec.Pool
 	handler        handler
-	order          order
+	order, key     companion
 	file           string
 	constraint     constraint.Expr
 	twin           *pool             // for the conformance test, if the spec asks for one
@@ -66,26 +66,52 @@ func resolve(pkg *userPackage, specs []*spec.Pool) (pools []*pool, faults spec.F
 	return pools, faults
 }
 
-// findFunctions sets the pool's handler and order, and the constraint under which both exist.
-func (pkg *userPackage) findFunctions(p *pool) spec.Faults {
-	declarations, err := pkg.declarations(p.Handler)
+// findFunctions sets the functions that the pool calls, and the constraint under which they all exist.
+func (pkg *userPackage) findFunctions(p *pool) (faults spec.Faults) {
+	refuse := func(key, name string, err error) spec.Faults {
+		return append(faults, p.Fault(key, "%s %s %v", key, name, err))
+	}
+	handlers, err := pkg.declarations(p.Handler)
 	if err == nil {
-		p.handler, err = commonHandler(declarations)
+		p.handler, err = commonHandler(handlers, func(d declaration) (handler, error) { return d.handler(p.HasBatch) })
 	}
 	if err != nil {
-		return spec.Faults{p.Fault("handler", "handler %s %v", p.Handler, err)}
+		return refuse("handler", p.Handler, err)
 	}
-	if p.Order != "" {
-		p.order, err = pkg.order(p.Order, p.Handler, declarations)
+	p.constraint = anyOf(handlers)
+	if p.State != "" {
+		handlers, err = pkg.findState(p, handlers)
+		if err != nil {
+			return refuse("state", p.State, err)
+		}
 	}
+	find := func(key, name string, check func(declaration, types.Type) (spelling, error)) companion {
+		if name == "" {
+			return companion{}
+		}
+		c, err := pkg.companion(p, key, name, handlers, check)
+		if err != nil {
+			faults = refuse(key, name, err)
+		} else if c.pointer {
+			p.handler.receiver.pointer = true
+		}
+		p.constraint = both(p.constraint, c.when)
+		return c
+	}
+	p.order = find("order", p.Order, checkOrder)
+	p.key = find("key", p.Key, checkKey)
+	return faults
+}
+
+// findState joins the pool's handler to its state function, and returns where both are built.
+func (pkg *userPackage) findState(p *pool, handlers []declaration) ([]declaration, error) {
+	together, when, err := pkg.builtWith(p.State, handlers)
 	if err != nil {
-		return spec.Faults{p.Fault("order", "order %s %v", p.Order, err)}
+		return nil, err
 	}
-	if p.order.pointer {
-		p.handler.receiver.pointer = true
-	}
-	p.constraint = both(anyOf(declarations), p.order.when)
-	return nil
+	p.constraint = both(p.constraint, when)
+	p.handler, err = commonHandler(together, func(d declaration) (handler, error) { return d.statefulHandler(p.Handler, p.HasBatch) })
+	return together, err
 }
 
 // claimNames takes the names that the spec dictates, or says what stands in the way.

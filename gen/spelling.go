@@ -46,6 +46,26 @@ func instance(name string, args []spelling) spelling {
 	return append(s, words("]")...)
 }
 
+// asArgument returns the spelling in a form that can replace a type parameter anywhere.
+func (s spelling) asArgument() spelling {
+	if s[0].text == "<-" { // after chan, the arrow would bind to the left
+		return slices.Concat(words("("), s, words(")"))
+	}
+	return s
+}
+
+// with returns the spelling with args in place of its type parameters.
+func (s spelling) with(args []spelling) (replaced spelling) {
+	for _, w := range s {
+		if w.typeParam == 0 {
+			replaced = append(replaced, w)
+		} else {
+			replaced = append(replaced, args[w.typeParam-1].asArgument()...)
+		}
+	}
+	return replaced
+}
+
 // spell copies an expression, with args in place of the type parameters that are in scope there.
 func (v *view) spell(expr ast.Expr, args []spelling) (s spelling) {
 	objects := map[token.Pos]types.Object{}
@@ -81,10 +101,8 @@ func (v *view) spell(expr ast.Expr, args []spelling) (s spelling) {
 func (v *view) spellName(obj types.Object, args []spelling) spelling {
 	param, isParam := obj.Type().(*types.TypeParam)
 	switch from := obj.Pkg(); {
-	case isParam && param.Obj() == obj && args[param.Index()][0].text == "<-": // after chan, the arrow would bind to the left
-		return slices.Concat(words("("), args[param.Index()], words(")"))
 	case isParam && param.Obj() == obj:
-		return args[param.Index()]
+		return args[param.Index()].asArgument()
 	case from != nil && from != v.types && from.Scope().Lookup(obj.Name()) == obj:
 		return spelling{{text: obj.Name(), importPath: from.Path(), importName: from.Name()}}
 	default:

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/poolgen/poolgen/templates"
@@ -30,6 +31,7 @@ type dependency int
 const (
 	onTask dependency = 1 << iota
 	onResult
+	onKey
 	onPool
 )
 
@@ -55,11 +57,14 @@ const (
 var templatesByTags sync.Map
 
 func templateFor(p *pool) *template {
-	tags := [...]string{p.Kind.Definition().SpecName, ""}
+	tags := []string{p.Kind.Definition().SpecName}
 	if p.Order != "" && p.Kind.Definition().Sortable {
-		tags[1] = "priority"
+		tags = append(tags, "priority")
 	}
-	load, _ := templatesByTags.LoadOrStore(tags, sync.OnceValue(func() *template { return loadTemplate(templates.Source, tags[:]) }))
+	for _, feature := range p.Used() {
+		tags = append(tags, string(feature))
+	}
+	load, _ := templatesByTags.LoadOrStore(strings.Join(tags, ","), sync.OnceValue(func() *template { return loadTemplate(templates.Source, tags) }))
 	return load.(func() *template)()
 }
 
@@ -82,7 +87,7 @@ func loadTemplate(fsys fs.FS, tags []string) *template {
 	fset := token.NewFileSet()
 	var files []*ast.File
 	sources := map[*ast.File]string{}
-	for _, pattern := range []string{"placeholders.go", "pool.go", "schedule.go", "worker.go", "queue_*.go"} {
+	for _, pattern := range []string{"placeholders*.go", "pool.go", "schedule.go", "worker.go", "state.go", "run_*.go", "queue_*.go", "take_*.go"} {
 		for _, name := range must(fs.Glob(fsys, pattern)) {
 			source := string(normalize(must(fs.ReadFile(fsys, name))))
 			file := must(parser.ParseFile(fset, name, source, parser.ParseComments|parser.SkipObjectResolution))
@@ -96,13 +101,13 @@ func loadTemplate(fsys fs.FS, tags []string) *template {
 
 	t := &template{
 		declared: pkg.Scope().Names(), builtins: []string{"bool", "error", "false", "int", "new", "nil", "string", "true"},
-		locals: map[string]bool{}, depends: map[string]dependency{"Task": onTask, "Result": onResult, "Pool": onPool},
+		locals: map[string]bool{}, depends: map[string]dependency{"Task": onTask, "Result": onResult, "Key": onKey, "State": onPool, "Pool": onPool},
 	}
 	mentions := map[string][]string{}
-	for i, file := range files {
+	for _, file := range files {
 		c := &cutter{source: sources[file], offsets: fset.File(file.Pos()), pkg: pkg, info: info, locals: t.locals, mentions: mentions}
 		c.cut(file)
-		if i > 0 { // the placeholders are not copied
+		if !strings.HasPrefix(c.offsets.Name(), "placeholders") {
 			t.pieces, t.builtins = append(t.pieces, c.pieces...), append(t.builtins, c.builtins...)
 		}
 	}

@@ -40,8 +40,8 @@ func TestTemplateDeclarationsTakeTheTypeParametersThatTheyNeed(t *testing.T) {
 		source[name] = &fstest.MapFile{Data: must(templates.Source.ReadFile(name))}
 	}
 	source["worker.go"].Data = append(source["worker.go"].Data, moreDeclarations...)
-	tags := [...]string{kinds.Cached.Definition().SpecName, ""}
-	templatesByTags.Store(tags, func() *template { return loadTemplate(source, tags[:]) })
+	tag := kinds.Cached.Definition().SpecName
+	templatesByTags.Store(tag, func() *template { return loadTemplate(source, []string{tag}) })
 	t.Cleanup(templatesByTags.Clear)
 
 	pkg, err := loadPackage(newPackage(t))

@@ -12,15 +12,17 @@ import (
 var harnessTask = spelling{{text: "*"}, {text: "Task", importPath: conformancePath, importName: "conformance"}}
 
 // newTwin returns a pool of the same structure and handler shape, whose tasks the harness can drive.
-// The twin of a generic pool is generic in its task type.
+// The twin of a generic pool is generic in its task type. No twin has flow control, since
+// the harness expects each task to start as soon as a worker is free, and to run once.
 func newTwin(p *pool, n namespace) *pool {
 	name := withFirst(unicode.ToLower, p.Name) + "Twin"
-	values := p.Defaults()
+	shape := kinds.Shape{Kind: p.Kind}
+	values := shape.Defaults()
 	for size := range p.Kind.Definition().Sizes {
 		values[size] = kinds.Value{N: 1} // so that the constructor takes only options
 	}
 	twin := &pool{
-		Pool: &spec.Pool{Shape: p.Shape, Values: values},
+		Pool: &spec.Pool{Shape: shape, Values: values},
 		file: p.testFile(), constraint: p.constraint,
 	}
 	for twin.Name = name; n[twin.Name] || n[twin.configName()] || n[twin.constructorName()]; {
@@ -29,7 +31,7 @@ func newTwin(p *pool, n namespace) *pool {
 	n[twin.Name], n[twin.configName()], n[twin.constructorName()] = true, true, true
 
 	twin.Handler = n.take(name + "Handler")
-	twin.handler = handler{name: twin.Handler, context: p.handler.context, fails: p.handler.fails, task: harnessTask, taskNil: nilable}
+	twin.handler = handler{callee: callee{twin.Handler, p.handler.context, p.handler.fails}, task: harnessTask, taskNil: nilable}
 	if p.handler.typeParams != nil {
 		twin.handler.typeParams = []typeParam{{"T", harnessTask}}
 		twin.handler.task, twin.handler.taskNil = typeParamSpellings(1)[0], nilableAtRunTime

@@ -244,7 +244,7 @@ type cachedPoolWorker = core.Worker[Task, struct{}]
 
 func (p *CachedPool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[cachedPoolTask, cachedPoolResult]{Shape: core.Shape{Kind: cachedPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -279,10 +279,7 @@ func (p *CachedPool) runWorker(w *cachedPoolWorker) {
 	}
 }
 
-type (
-	cachedPoolQueue = ring.Queue[Task]
-	cachedPoolTaker = ring.Taker[Task]
-)
+type cachedPoolQueue = ring.Queue[Task]
 
 func (p *CachedPool) initQueue() { p.queue.Init() }
 
@@ -296,6 +293,8 @@ func (p *CachedPool) offer(task Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type cachedPoolTaker = ring.Taker[Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -323,6 +322,15 @@ func (p *CachedPool) getTask(w *cachedPoolWorker, t *cachedPoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *CachedPool) parts() core.Parts[Task, struct{}] {
+	return core.Parts[cachedPoolTask, cachedPoolResult]{
+		Shape:     core.Shape{Kind: core.Cached},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -377,7 +385,4 @@ type cachedPoolTask = Task
 
 type cachedPoolResult = struct{}
 
-const (
-	cachedPoolKind = core.Cached
-	_              = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -258,7 +258,7 @@ type elasticPoolWorker = core.Worker[Task, struct{}]
 
 func (p *ElasticPool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[elasticPoolTask, elasticPoolResult]{Shape: core.Shape{Kind: elasticPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -293,10 +293,7 @@ func (p *ElasticPool) runWorker(w *elasticPoolWorker) {
 	}
 }
 
-type (
-	elasticPoolQueue = ring.Queue[Task]
-	elasticPoolTaker = ring.Taker[Task]
-)
+type elasticPoolQueue = ring.Queue[Task]
 
 func (p *ElasticPool) initQueue() { p.queue.Init() }
 
@@ -310,6 +307,8 @@ func (p *ElasticPool) offer(task Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type elasticPoolTaker = ring.Taker[Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -337,6 +336,15 @@ func (p *ElasticPool) getTask(w *elasticPoolWorker, t *elasticPoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *ElasticPool) parts() core.Parts[Task, struct{}] {
+	return core.Parts[elasticPoolTask, elasticPoolResult]{
+		Shape:     core.Shape{Kind: core.Elastic},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -401,7 +409,4 @@ type elasticPoolTask = Task
 
 type elasticPoolResult = struct{}
 
-const (
-	elasticPoolKind = core.Elastic
-	_               = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

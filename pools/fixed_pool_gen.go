@@ -254,7 +254,7 @@ type fixedPoolWorker = core.Worker[Task, struct{}]
 
 func (p *FixedPool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[fixedPoolTask, fixedPoolResult]{Shape: core.Shape{Kind: fixedPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -289,10 +289,7 @@ func (p *FixedPool) runWorker(w *fixedPoolWorker) {
 	}
 }
 
-type (
-	fixedPoolQueue = ring.Queue[Task]
-	fixedPoolTaker = ring.Taker[Task]
-)
+type fixedPoolQueue = ring.Queue[Task]
 
 func (p *FixedPool) initQueue() { p.queue.Init() }
 
@@ -306,6 +303,8 @@ func (p *FixedPool) offer(task Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type fixedPoolTaker = ring.Taker[Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -333,6 +332,15 @@ func (p *FixedPool) getTask(w *fixedPoolWorker, t *fixedPoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *FixedPool) parts() core.Parts[Task, struct{}] {
+	return core.Parts[fixedPoolTask, fixedPoolResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -395,7 +403,4 @@ type fixedPoolTask = Task
 
 type fixedPoolResult = struct{}
 
-const (
-	fixedPoolKind = core.Fixed
-	_             = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -291,7 +291,7 @@ type scheduledPoolWorker = core.Worker[Task, struct{}]
 
 func (p *ScheduledPool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[scheduledPoolTask, scheduledPoolResult]{Shape: core.Shape{Kind: scheduledPoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -326,12 +326,6 @@ func (p *ScheduledPool) runWorker(w *scheduledPoolWorker) {
 	}
 }
 
-// scheduledPoolTaker is what getTask keeps between calls.
-type scheduledPoolTaker struct{}
-
-// Leave has nothing to report.
-func (*scheduledPoolTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*ScheduledPool) offer(Task) bool { return false }
 
@@ -341,6 +335,21 @@ func (p *ScheduledPool) initQueue() { p.queue.Init(p.x.Clock()) }
 
 // getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
 func (*ScheduledPool) getTask(*scheduledPoolWorker, *scheduledPoolTaker) bool { return false }
+
+// scheduledPoolTaker is what getTask keeps between calls.
+type scheduledPoolTaker struct{}
+
+// Leave has nothing to report.
+func (*scheduledPoolTaker) Leave() {}
+
+func (p *ScheduledPool) parts() core.Parts[Task, struct{}] {
+	return core.Parts[scheduledPoolTask, scheduledPoolResult]{
+		Shape:     core.Shape{Kind: core.Scheduled},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
+}
 
 func (c *ScheduledPoolConfig) toCore() (all core.Config[Task]) {
 	all.Name = c.Name
@@ -405,7 +414,4 @@ type scheduledPoolTask = Task
 
 type scheduledPoolResult = struct{}
 
-const (
-	scheduledPoolKind = core.Scheduled
-	_                 = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -251,7 +251,7 @@ type singlePoolWorker = core.Worker[Task, struct{}]
 
 func (p *SinglePool) start(config core.Config[Task]) error {
 	p.initQueue()
-	parts := core.Parts[singlePoolTask, singlePoolResult]{Shape: core.Shape{Kind: singlePoolKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -286,10 +286,7 @@ func (p *SinglePool) runWorker(w *singlePoolWorker) {
 	}
 }
 
-type (
-	singlePoolQueue = ring.Queue[Task]
-	singlePoolTaker = ring.Taker[Task]
-)
+type singlePoolQueue = ring.Queue[Task]
 
 func (p *SinglePool) initQueue() { p.queue.Init() }
 
@@ -303,6 +300,8 @@ func (p *SinglePool) offer(task Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type singlePoolTaker = ring.Taker[Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -330,6 +329,15 @@ func (p *SinglePool) getTask(w *singlePoolWorker, t *singlePoolTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *SinglePool) parts() core.Parts[Task, struct{}] {
+	return core.Parts[singlePoolTask, singlePoolResult]{
+		Shape:     core.Shape{Kind: core.Single},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -390,7 +398,4 @@ type singlePoolTask = Task
 
 type singlePoolResult = struct{}
 
-const (
-	singlePoolKind = core.Single
-	_              = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

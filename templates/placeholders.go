@@ -2,12 +2,12 @@ package templates
 
 import (
 	"cmp"
-	"context"
 
 	"github.com/poolgen/poolgen/executor/core"
 )
 
-// Nothing in this file is copied. The generator writes each of these from the spec.
+// Nothing in this file, or in the others whose names start as its does, is copied.
+// The generator writes each of these from the spec.
 
 // Task stands for the handler's parameter type.
 type Task = int
@@ -34,9 +34,11 @@ func New(config core.Config[Task]) (*Pool, error) {
 	return p, p.start(config)
 }
 
-const kind = core.Fixed
+// parts stands for the list of what the spec has selected: the shape, the queue and its
+// layers, and the way to run a worker.
+func (p *Pool) parts() core.Parts[Task, Result] { return core.Parts[Task, Result]{Queue: &p.queue} }
 
-func (*Pool) handle(_ context.Context, task Task) (Result, error) { return task, nil }
+var _ = (*runner).runWorker // the generated parts name it
 
 func (*Pool) refusesNil() bool { return false }
 

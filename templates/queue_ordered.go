@@ -21,10 +21,3 @@ func (p *Pool) search(task Task, sorted []Task) int {
 	}
 	return i
 }
-
-// getTask takes a busy worker's next task, under the lock.
-func (p *Pool) getTask(w *worker, _ *taker) bool {
-	found := w.LockToTake() && p.queue.Pop(&w.Entry)
-	w.Unlock()
-	return found
-}

@@ -261,7 +261,7 @@ type hasherWorker = core.Worker[string, struct{}]
 
 func (p *hasher) start(config core.Config[string]) error {
 	p.initQueue()
-	parts := core.Parts[hasherTask, hasherResult]{Shape: core.Shape{Kind: hasherKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -296,10 +296,7 @@ func (p *hasher) runWorker(w *hasherWorker) {
 	}
 }
 
-type (
-	hasherQueue = ring.Queue[string]
-	hasherTaker = ring.Taker[string]
-)
+type hasherQueue = ring.Queue[string]
 
 func (p *hasher) initQueue() { p.queue.Init() }
 
@@ -313,6 +310,8 @@ func (p *hasher) offer(task string) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type hasherTaker = ring.Taker[string]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -340,6 +339,15 @@ func (p *hasher) getTask(w *hasherWorker, t *hasherTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *hasher) parts() core.Parts[string, struct{}] {
+	return core.Parts[hasherTask, hasherResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -401,7 +409,4 @@ type hasherTask = string
 
 type hasherResult = struct{}
 
-const (
-	hasherKind = core.Fixed
-	_          = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

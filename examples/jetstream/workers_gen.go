@@ -267,7 +267,7 @@ type workersWorker = core.Worker[jetstream.Msg, struct{}]
 
 func (p *workers) start(config core.Config[jetstream.Msg]) error {
 	p.initQueue()
-	parts := core.Parts[workersTask, workersResult]{Shape: core.Shape{Kind: workersKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -302,10 +302,7 @@ func (p *workers) runWorker(w *workersWorker) {
 	}
 }
 
-type (
-	workersQueue = ring.Queue[jetstream.Msg]
-	workersTaker = ring.Taker[jetstream.Msg]
-)
+type workersQueue = ring.Queue[jetstream.Msg]
 
 func (p *workers) initQueue() { p.queue.Init() }
 
@@ -319,6 +316,8 @@ func (p *workers) offer(task jetstream.Msg) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type workersTaker = ring.Taker[jetstream.Msg]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -346,6 +345,15 @@ func (p *workers) getTask(w *workersWorker, t *workersTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *workers) parts() core.Parts[jetstream.Msg, struct{}] {
+	return core.Parts[workersTask, workersResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -407,7 +415,4 @@ type workersTask = jetstream.Msg
 
 type workersResult = struct{}
 
-const (
-	workersKind = core.Fixed
-	_           = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

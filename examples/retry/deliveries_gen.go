@@ -295,7 +295,7 @@ type deliveriesWorker = core.Worker[attempt, struct{}]
 
 func (p *deliveries) start(config core.Config[attempt]) error {
 	p.initQueue()
-	parts := core.Parts[deliveriesTask, deliveriesResult]{Shape: core.Shape{Kind: deliveriesKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -330,12 +330,6 @@ func (p *deliveries) runWorker(w *deliveriesWorker) {
 	}
 }
 
-// deliveriesTaker is what getTask keeps between calls.
-type deliveriesTaker struct{}
-
-// Leave has nothing to report.
-func (*deliveriesTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*deliveries) offer(attempt) bool { return false }
 
@@ -345,6 +339,21 @@ func (p *deliveries) initQueue() { p.queue.Init(p.x.Clock()) }
 
 // getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
 func (*deliveries) getTask(*deliveriesWorker, *deliveriesTaker) bool { return false }
+
+// deliveriesTaker is what getTask keeps between calls.
+type deliveriesTaker struct{}
+
+// Leave has nothing to report.
+func (*deliveriesTaker) Leave() {}
+
+func (p *deliveries) parts() core.Parts[attempt, struct{}] {
+	return core.Parts[deliveriesTask, deliveriesResult]{
+		Shape:     core.Shape{Kind: core.Scheduled},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
+}
 
 func (c *deliveriesConfig) toCore() (all core.Config[attempt]) {
 	all.Name = c.Name
@@ -408,7 +417,4 @@ type deliveriesTask = attempt
 
 type deliveriesResult = struct{}
 
-const (
-	deliveriesKind = core.Scheduled
-	_              = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -264,7 +264,7 @@ type rendererWorker = core.Worker[job, string]
 
 func (p *renderer) start(config core.Config[job]) error {
 	p.initQueue()
-	parts := core.Parts[rendererTask, rendererResult]{Shape: core.Shape{Kind: rendererKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -299,10 +299,7 @@ func (p *renderer) runWorker(w *rendererWorker) {
 	}
 }
 
-type (
-	rendererQueue = ring.Queue[job]
-	rendererTaker = ring.Taker[job]
-)
+type rendererQueue = ring.Queue[job]
 
 func (p *renderer) initQueue() { p.queue.Init() }
 
@@ -316,6 +313,8 @@ func (p *renderer) offer(task job) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type rendererTaker = ring.Taker[job]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -343,6 +342,15 @@ func (p *renderer) getTask(w *rendererWorker, t *rendererTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *renderer) parts() core.Parts[job, string] {
+	return core.Parts[rendererTask, rendererResult]{
+		Shape:     core.Shape{Kind: core.Elastic},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -406,7 +414,4 @@ type rendererTask = job
 
 type rendererResult = string
 
-const (
-	rendererKind = core.Elastic
-	_            = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -251,7 +251,7 @@ type pagerWorker = core.Worker[Alert, struct{}]
 
 func (p *Pager) start(config core.Config[Alert]) error {
 	p.initQueue()
-	parts := core.Parts[pagerTask, pagerResult]{Shape: core.Shape{Kind: pagerKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -286,12 +286,6 @@ func (p *Pager) runWorker(w *pagerWorker) {
 	}
 }
 
-// pagerTaker is what getTask keeps between calls.
-type pagerTaker struct{}
-
-// Leave has nothing to report.
-func (*pagerTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Pager) offer(Alert) bool { return false }
 
@@ -313,11 +307,26 @@ func (p *Pager) search(task Alert, sorted []Alert) int {
 	return i
 }
 
+// pagerTaker is what getTask keeps between calls.
+type pagerTaker struct{}
+
+// Leave has nothing to report.
+func (*pagerTaker) Leave() {}
+
 // getTask takes a busy worker's next task, under the lock.
 func (p *Pager) getTask(w *pagerWorker, _ *pagerTaker) bool {
 	found := w.LockToTake() && p.queue.Pop(&w.Entry)
 	w.Unlock()
 	return found
+}
+
+func (p *Pager) parts() core.Parts[Alert, struct{}] {
+	return core.Parts[pagerTask, pagerResult]{
+		Shape:     core.Shape{Kind: core.Single},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
 }
 
 func (c *PagerConfig) toCore() (all core.Config[Alert]) {
@@ -381,7 +390,4 @@ type pagerTask = Alert
 
 type pagerResult = struct{}
 
-const (
-	pagerKind = core.Single
-	_         = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -254,7 +254,7 @@ type parserWorker = core.Worker[string, int]
 
 func (p *Parser) start(config core.Config[string]) error {
 	p.initQueue()
-	parts := core.Parts[parserTask, parserResult]{Shape: core.Shape{Kind: parserKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -289,10 +289,7 @@ func (p *Parser) runWorker(w *parserWorker) {
 	}
 }
 
-type (
-	parserQueue = ring.Queue[string]
-	parserTaker = ring.Taker[string]
-)
+type parserQueue = ring.Queue[string]
 
 func (p *Parser) initQueue() { p.queue.Init() }
 
@@ -306,6 +303,8 @@ func (p *Parser) offer(task string) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type parserTaker = ring.Taker[string]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -333,6 +332,15 @@ func (p *Parser) getTask(w *parserWorker, t *parserTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *Parser) parts() core.Parts[string, int] {
+	return core.Parts[parserTask, parserResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -394,7 +402,4 @@ type parserTask = string
 
 type parserResult = int
 
-const (
-	parserKind = core.Fixed
-	_          = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

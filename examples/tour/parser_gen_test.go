@@ -278,7 +278,7 @@ type parserTwinWorker = core.Worker[*conformance.Task, int]
 
 func (p *parserTwin) start(config core.Config[*conformance.Task]) error {
 	p.initQueue()
-	parts := core.Parts[parserTwinTask, parserTwinResult]{Shape: core.Shape{Kind: parserTwinKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -313,10 +313,7 @@ func (p *parserTwin) runWorker(w *parserTwinWorker) {
 	}
 }
 
-type (
-	parserTwinQueue = ring.Queue[*conformance.Task]
-	parserTwinTaker = ring.Taker[*conformance.Task]
-)
+type parserTwinQueue = ring.Queue[*conformance.Task]
 
 func (p *parserTwin) initQueue() { p.queue.Init() }
 
@@ -330,6 +327,8 @@ func (p *parserTwin) offer(task *conformance.Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type parserTwinTaker = ring.Taker[*conformance.Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -357,6 +356,15 @@ func (p *parserTwin) getTask(w *parserTwinWorker, t *parserTwinTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *parserTwin) parts() core.Parts[*conformance.Task, int] {
+	return core.Parts[parserTwinTask, parserTwinResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -418,7 +426,4 @@ type parserTwinTask = *conformance.Task
 
 type parserTwinResult = int
 
-const (
-	parserTwinKind = core.Fixed
-	_              = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -252,7 +252,7 @@ type cachedWorker[T, R any] = core.Worker[T, R]
 
 func (p *Cached[T, R]) start(config core.Config[T]) error {
 	p.initQueue()
-	parts := core.Parts[T, R]{Shape: core.Shape{Kind: cachedKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -287,10 +287,7 @@ func (p *Cached[T, R]) runWorker(w *cachedWorker[T, R]) {
 	}
 }
 
-type (
-	cachedQueue[T any] = ring.Queue[T]
-	cachedTaker[T any] = ring.Taker[T]
-)
+type cachedQueue[T any] = ring.Queue[T]
 
 func (p *Cached[T, R]) initQueue() { p.queue.Init() }
 
@@ -304,6 +301,8 @@ func (p *Cached[T, R]) offer(task T) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type cachedTaker[T any] = ring.Taker[T]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -331,6 +330,15 @@ func (p *Cached[T, R]) getTask(w *cachedWorker[T, R], t *cachedTaker[T]) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *Cached[T, R]) parts() core.Parts[T, R] {
+	return core.Parts[T, R]{
+		Shape:     core.Shape{Kind: core.Cached},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -385,7 +393,4 @@ func (p *Cached[T, R]) isNil(task T) bool {
 	return *(*unsafe.Pointer)(unsafe.Pointer(&copied)) == nil
 }
 
-const (
-	cachedKind = core.Cached
-	_          = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -266,7 +266,7 @@ type elasticWorker[T, R any] = core.Worker[T, R]
 
 func (p *Elastic[T, R]) start(config core.Config[T]) error {
 	p.initQueue()
-	parts := core.Parts[T, R]{Shape: core.Shape{Kind: elasticKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -301,10 +301,7 @@ func (p *Elastic[T, R]) runWorker(w *elasticWorker[T, R]) {
 	}
 }
 
-type (
-	elasticQueue[T any] = ring.Queue[T]
-	elasticTaker[T any] = ring.Taker[T]
-)
+type elasticQueue[T any] = ring.Queue[T]
 
 func (p *Elastic[T, R]) initQueue() { p.queue.Init() }
 
@@ -318,6 +315,8 @@ func (p *Elastic[T, R]) offer(task T) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type elasticTaker[T any] = ring.Taker[T]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -345,6 +344,15 @@ func (p *Elastic[T, R]) getTask(w *elasticWorker[T, R], t *elasticTaker[T]) bool
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *Elastic[T, R]) parts() core.Parts[T, R] {
+	return core.Parts[T, R]{
+		Shape:     core.Shape{Kind: core.Elastic},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -409,7 +417,4 @@ func (p *Elastic[T, R]) isNil(task T) bool {
 	return *(*unsafe.Pointer)(unsafe.Pointer(&copied)) == nil
 }
 
-const (
-	elasticKind = core.Elastic
-	_           = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

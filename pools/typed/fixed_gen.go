@@ -262,7 +262,7 @@ type fixedWorker[T, R any] = core.Worker[T, R]
 
 func (p *Fixed[T, R]) start(config core.Config[T]) error {
 	p.initQueue()
-	parts := core.Parts[T, R]{Shape: core.Shape{Kind: fixedKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -297,10 +297,7 @@ func (p *Fixed[T, R]) runWorker(w *fixedWorker[T, R]) {
 	}
 }
 
-type (
-	fixedQueue[T any] = ring.Queue[T]
-	fixedTaker[T any] = ring.Taker[T]
-)
+type fixedQueue[T any] = ring.Queue[T]
 
 func (p *Fixed[T, R]) initQueue() { p.queue.Init() }
 
@@ -314,6 +311,8 @@ func (p *Fixed[T, R]) offer(task T) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type fixedTaker[T any] = ring.Taker[T]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -341,6 +340,15 @@ func (p *Fixed[T, R]) getTask(w *fixedWorker[T, R], t *fixedTaker[T]) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *Fixed[T, R]) parts() core.Parts[T, R] {
+	return core.Parts[T, R]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -403,7 +411,4 @@ func (p *Fixed[T, R]) isNil(task T) bool {
 	return *(*unsafe.Pointer)(unsafe.Pointer(&copied)) == nil
 }
 
-const (
-	fixedKind = core.Fixed
-	_         = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

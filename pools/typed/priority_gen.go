@@ -265,7 +265,7 @@ type priorityWorker[T, R any] = core.Worker[T, R]
 
 func (p *Priority[T, R]) start(config core.Config[T]) error {
 	p.initQueue()
-	parts := core.Parts[T, R]{Shape: core.Shape{Kind: priorityKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -300,12 +300,6 @@ func (p *Priority[T, R]) runWorker(w *priorityWorker[T, R]) {
 	}
 }
 
-// priorityTaker is what getTask keeps between calls.
-type priorityTaker struct{}
-
-// Leave has nothing to report.
-func (*priorityTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Priority[T, R]) offer(T) bool { return false }
 
@@ -327,11 +321,26 @@ func (p *Priority[T, R]) search(task T, sorted []T) int {
 	return i
 }
 
+// priorityTaker is what getTask keeps between calls.
+type priorityTaker struct{}
+
+// Leave has nothing to report.
+func (*priorityTaker) Leave() {}
+
 // getTask takes a busy worker's next task, under the lock.
 func (p *Priority[T, R]) getTask(w *priorityWorker[T, R], _ *priorityTaker) bool {
 	found := w.LockToTake() && p.queue.Pop(&w.Entry)
 	w.Unlock()
 	return found
+}
+
+func (p *Priority[T, R]) parts() core.Parts[T, R] {
+	return core.Parts[T, R]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
 }
 
 func (c *PriorityConfig[T]) toCore() (all core.Config[T]) {
@@ -397,7 +406,4 @@ func (p *Priority[T, R]) isNil(task T) bool {
 	return *(*unsafe.Pointer)(unsafe.Pointer(&copied)) == nil
 }
 
-const (
-	priorityKind = core.Fixed
-	_            = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -297,7 +297,7 @@ type scheduledWorker[T, R any] = core.Worker[T, R]
 
 func (p *Scheduled[T, R]) start(config core.Config[T]) error {
 	p.initQueue()
-	parts := core.Parts[T, R]{Shape: core.Shape{Kind: scheduledKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -332,12 +332,6 @@ func (p *Scheduled[T, R]) runWorker(w *scheduledWorker[T, R]) {
 	}
 }
 
-// scheduledTaker is what getTask keeps between calls.
-type scheduledTaker struct{}
-
-// Leave has nothing to report.
-func (*scheduledTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*Scheduled[T, R]) offer(T) bool { return false }
 
@@ -347,6 +341,21 @@ func (p *Scheduled[T, R]) initQueue() { p.queue.Init(p.x.Clock()) }
 
 // getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
 func (*Scheduled[T, R]) getTask(*scheduledWorker[T, R], *scheduledTaker) bool { return false }
+
+// scheduledTaker is what getTask keeps between calls.
+type scheduledTaker struct{}
+
+// Leave has nothing to report.
+func (*scheduledTaker) Leave() {}
+
+func (p *Scheduled[T, R]) parts() core.Parts[T, R] {
+	return core.Parts[T, R]{
+		Shape:     core.Shape{Kind: core.Scheduled},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
+}
 
 func (c *ScheduledConfig[T]) toCore() (all core.Config[T]) {
 	all.Name = c.Name
@@ -411,7 +420,4 @@ func (p *Scheduled[T, R]) isNil(task T) bool {
 	return *(*unsafe.Pointer)(unsafe.Pointer(&copied)) == nil
 }
 
-const (
-	scheduledKind = core.Scheduled
-	_             = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

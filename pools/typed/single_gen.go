@@ -259,7 +259,7 @@ type singleWorker[T, R any] = core.Worker[T, R]
 
 func (p *Single[T, R]) start(config core.Config[T]) error {
 	p.initQueue()
-	parts := core.Parts[T, R]{Shape: core.Shape{Kind: singleKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -294,10 +294,7 @@ func (p *Single[T, R]) runWorker(w *singleWorker[T, R]) {
 	}
 }
 
-type (
-	singleQueue[T any] = ring.Queue[T]
-	singleTaker[T any] = ring.Taker[T]
-)
+type singleQueue[T any] = ring.Queue[T]
 
 func (p *Single[T, R]) initQueue() { p.queue.Init() }
 
@@ -311,6 +308,8 @@ func (p *Single[T, R]) offer(task T) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type singleTaker[T any] = ring.Taker[T]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -338,6 +337,15 @@ func (p *Single[T, R]) getTask(w *singleWorker[T, R], t *singleTaker[T]) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *Single[T, R]) parts() core.Parts[T, R] {
+	return core.Parts[T, R]{
+		Shape:     core.Shape{Kind: core.Single},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -398,7 +406,4 @@ func (p *Single[T, R]) isNil(task T) bool {
 	return *(*unsafe.Pointer)(unsafe.Pointer(&copied)) == nil
 }
 
-const (
-	singleKind = core.Single
-	_          = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

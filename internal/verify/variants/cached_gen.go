@@ -257,7 +257,7 @@ type cachedWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *cached) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[cachedTask, cachedResult]{Shape: core.Shape{Kind: cachedKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -292,10 +292,7 @@ func (p *cached) runWorker(w *cachedWorker) {
 	}
 }
 
-type (
-	cachedQueue = ring.Queue[*harness.Task]
-	cachedTaker = ring.Taker[*harness.Task]
-)
+type cachedQueue = ring.Queue[*harness.Task]
 
 func (p *cached) initQueue() { p.queue.Init() }
 
@@ -309,6 +306,8 @@ func (p *cached) offer(task *harness.Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type cachedTaker = ring.Taker[*harness.Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -336,6 +335,15 @@ func (p *cached) getTask(w *cachedWorker, t *cachedTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *cached) parts() core.Parts[*harness.Task, struct{}] {
+	return core.Parts[cachedTask, cachedResult]{
+		Shape:     core.Shape{Kind: core.Cached},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -389,7 +397,4 @@ type cachedTask = *harness.Task
 
 type cachedResult = struct{}
 
-const (
-	cachedKind = core.Cached
-	_          = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -267,7 +267,7 @@ type eagerByRankWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *eagerByRank) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[eagerByRankTask, eagerByRankResult]{Shape: core.Shape{Kind: eagerByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -302,12 +302,6 @@ func (p *eagerByRank) runWorker(w *eagerByRankWorker) {
 	}
 }
 
-// eagerByRankTaker is what getTask keeps between calls.
-type eagerByRankTaker struct{}
-
-// Leave has nothing to report.
-func (*eagerByRankTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*eagerByRank) offer(*harness.Task) bool { return false }
 
@@ -329,11 +323,26 @@ func (p *eagerByRank) search(task *harness.Task, sorted []*harness.Task) int {
 	return i
 }
 
+// eagerByRankTaker is what getTask keeps between calls.
+type eagerByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*eagerByRankTaker) Leave() {}
+
 // getTask takes a busy worker's next task, under the lock.
 func (p *eagerByRank) getTask(w *eagerByRankWorker, _ *eagerByRankTaker) bool {
 	found := w.LockToTake() && p.queue.Pop(&w.Entry)
 	w.Unlock()
 	return found
+}
+
+func (p *eagerByRank) parts() core.Parts[*harness.Task, struct{}] {
+	return core.Parts[eagerByRankTask, eagerByRankResult]{
+		Shape:     core.Shape{Kind: core.Eager},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
 }
 
 func (c *eagerByRankConfig) toCore() (all core.Config[*harness.Task]) {
@@ -400,7 +409,4 @@ type eagerByRankTask = *harness.Task
 
 type eagerByRankResult = struct{}
 
-const (
-	eagerByRankKind = core.Eager
-	_               = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -265,7 +265,7 @@ type eagerWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *eager) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[eagerTask, eagerResult]{Shape: core.Shape{Kind: eagerKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -300,10 +300,7 @@ func (p *eager) runWorker(w *eagerWorker) {
 	}
 }
 
-type (
-	eagerQueue = ring.Queue[*harness.Task]
-	eagerTaker = ring.Taker[*harness.Task]
-)
+type eagerQueue = ring.Queue[*harness.Task]
 
 func (p *eager) initQueue() { p.queue.Init() }
 
@@ -317,6 +314,8 @@ func (p *eager) offer(task *harness.Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type eagerTaker = ring.Taker[*harness.Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -344,6 +343,15 @@ func (p *eager) getTask(w *eagerWorker, t *eagerTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *eager) parts() core.Parts[*harness.Task, struct{}] {
+	return core.Parts[eagerTask, eagerResult]{
+		Shape:     core.Shape{Kind: core.Eager},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -408,7 +416,4 @@ type eagerTask = *harness.Task
 
 type eagerResult = struct{}
 
-const (
-	eagerKind = core.Eager
-	_         = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

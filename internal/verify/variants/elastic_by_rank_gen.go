@@ -269,7 +269,7 @@ type elasticByRankWorker = core.Worker[*harness.Task, int]
 
 func (p *elasticByRank) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[elasticByRankTask, elasticByRankResult]{Shape: core.Shape{Kind: elasticByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -304,12 +304,6 @@ func (p *elasticByRank) runWorker(w *elasticByRankWorker) {
 	}
 }
 
-// elasticByRankTaker is what getTask keeps between calls.
-type elasticByRankTaker struct{}
-
-// Leave has nothing to report.
-func (*elasticByRankTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*elasticByRank) offer(*harness.Task) bool { return false }
 
@@ -331,11 +325,26 @@ func (p *elasticByRank) search(task *harness.Task, sorted []*harness.Task) int {
 	return i
 }
 
+// elasticByRankTaker is what getTask keeps between calls.
+type elasticByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*elasticByRankTaker) Leave() {}
+
 // getTask takes a busy worker's next task, under the lock.
 func (p *elasticByRank) getTask(w *elasticByRankWorker, _ *elasticByRankTaker) bool {
 	found := w.LockToTake() && p.queue.Pop(&w.Entry)
 	w.Unlock()
 	return found
+}
+
+func (p *elasticByRank) parts() core.Parts[*harness.Task, int] {
+	return core.Parts[elasticByRankTask, elasticByRankResult]{
+		Shape:     core.Shape{Kind: core.Elastic},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
 }
 
 func (c *elasticByRankConfig) toCore() (all core.Config[*harness.Task]) {
@@ -402,7 +411,4 @@ type elasticByRankTask = *harness.Task
 
 type elasticByRankResult = int
 
-const (
-	elasticByRankKind = core.Elastic
-	_                 = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -263,7 +263,7 @@ type elasticWorker = core.Worker[*harness.Task, int]
 
 func (p *elastic) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[elasticTask, elasticResult]{Shape: core.Shape{Kind: elasticKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -298,10 +298,7 @@ func (p *elastic) runWorker(w *elasticWorker) {
 	}
 }
 
-type (
-	elasticQueue = ring.Queue[*harness.Task]
-	elasticTaker = ring.Taker[*harness.Task]
-)
+type elasticQueue = ring.Queue[*harness.Task]
 
 func (p *elastic) initQueue() { p.queue.Init() }
 
@@ -315,6 +312,8 @@ func (p *elastic) offer(task *harness.Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type elasticTaker = ring.Taker[*harness.Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -342,6 +341,15 @@ func (p *elastic) getTask(w *elasticWorker, t *elasticTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *elastic) parts() core.Parts[*harness.Task, int] {
+	return core.Parts[elasticTask, elasticResult]{
+		Shape:     core.Shape{Kind: core.Elastic},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -405,7 +413,4 @@ type elasticTask = *harness.Task
 
 type elasticResult = int
 
-const (
-	elasticKind = core.Elastic
-	_           = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -263,7 +263,7 @@ type fixedByRankWorker = core.Worker[*harness.Task, int]
 
 func (p *fixedByRank) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[fixedByRankTask, fixedByRankResult]{Shape: core.Shape{Kind: fixedByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -298,12 +298,6 @@ func (p *fixedByRank) runWorker(w *fixedByRankWorker) {
 	}
 }
 
-// fixedByRankTaker is what getTask keeps between calls.
-type fixedByRankTaker struct{}
-
-// Leave has nothing to report.
-func (*fixedByRankTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*fixedByRank) offer(*harness.Task) bool { return false }
 
@@ -325,11 +319,26 @@ func (p *fixedByRank) search(task *harness.Task, sorted []*harness.Task) int {
 	return i
 }
 
+// fixedByRankTaker is what getTask keeps between calls.
+type fixedByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*fixedByRankTaker) Leave() {}
+
 // getTask takes a busy worker's next task, under the lock.
 func (p *fixedByRank) getTask(w *fixedByRankWorker, _ *fixedByRankTaker) bool {
 	found := w.LockToTake() && p.queue.Pop(&w.Entry)
 	w.Unlock()
 	return found
+}
+
+func (p *fixedByRank) parts() core.Parts[*harness.Task, int] {
+	return core.Parts[fixedByRankTask, fixedByRankResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
 }
 
 func (c *fixedByRankConfig) toCore() (all core.Config[*harness.Task]) {
@@ -394,7 +403,4 @@ type fixedByRankTask = *harness.Task
 
 type fixedByRankResult = int
 
-const (
-	fixedByRankKind = core.Fixed
-	_               = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

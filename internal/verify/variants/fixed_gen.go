@@ -257,7 +257,7 @@ type fixedWorker = core.Worker[*harness.Task, int]
 
 func (p *fixed) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[fixedTask, fixedResult]{Shape: core.Shape{Kind: fixedKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -292,10 +292,7 @@ func (p *fixed) runWorker(w *fixedWorker) {
 	}
 }
 
-type (
-	fixedQueue = ring.Queue[*harness.Task]
-	fixedTaker = ring.Taker[*harness.Task]
-)
+type fixedQueue = ring.Queue[*harness.Task]
 
 func (p *fixed) initQueue() { p.queue.Init() }
 
@@ -309,6 +306,8 @@ func (p *fixed) offer(task *harness.Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type fixedTaker = ring.Taker[*harness.Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -336,6 +335,15 @@ func (p *fixed) getTask(w *fixedWorker, t *fixedTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *fixed) parts() core.Parts[*harness.Task, int] {
+	return core.Parts[fixedTask, fixedResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -397,7 +405,4 @@ type fixedTask = *harness.Task
 
 type fixedResult = int
 
-const (
-	fixedKind = core.Fixed
-	_         = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -255,7 +255,7 @@ type largeByRankWorker = core.Worker[large, struct{}]
 
 func (p *largeByRank) start(config core.Config[large]) error {
 	p.initQueue()
-	parts := core.Parts[largeByRankTask, largeByRankResult]{Shape: core.Shape{Kind: largeByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -290,12 +290,6 @@ func (p *largeByRank) runWorker(w *largeByRankWorker) {
 	}
 }
 
-// largeByRankTaker is what getTask keeps between calls.
-type largeByRankTaker struct{}
-
-// Leave has nothing to report.
-func (*largeByRankTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*largeByRank) offer(large) bool { return false }
 
@@ -317,11 +311,26 @@ func (p *largeByRank) search(task large, sorted []large) int {
 	return i
 }
 
+// largeByRankTaker is what getTask keeps between calls.
+type largeByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*largeByRankTaker) Leave() {}
+
 // getTask takes a busy worker's next task, under the lock.
 func (p *largeByRank) getTask(w *largeByRankWorker, _ *largeByRankTaker) bool {
 	found := w.LockToTake() && p.queue.Pop(&w.Entry)
 	w.Unlock()
 	return found
+}
+
+func (p *largeByRank) parts() core.Parts[large, struct{}] {
+	return core.Parts[largeByRankTask, largeByRankResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
 }
 
 func (c *largeByRankConfig) toCore() (all core.Config[large]) {
@@ -387,7 +396,4 @@ type largeByRankTask = large
 
 type largeByRankResult = struct{}
 
-const (
-	largeByRankKind = core.Fixed
-	_               = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -254,7 +254,7 @@ type largeRingWorker = core.Worker[large, struct{}]
 
 func (p *largeRing) start(config core.Config[large]) error {
 	p.initQueue()
-	parts := core.Parts[largeRingTask, largeRingResult]{Shape: core.Shape{Kind: largeRingKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -289,10 +289,7 @@ func (p *largeRing) runWorker(w *largeRingWorker) {
 	}
 }
 
-type (
-	largeRingQueue = ring.Queue[large]
-	largeRingTaker = ring.Taker[large]
-)
+type largeRingQueue = ring.Queue[large]
 
 func (p *largeRing) initQueue() { p.queue.Init() }
 
@@ -306,6 +303,8 @@ func (p *largeRing) offer(task large) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type largeRingTaker = ring.Taker[large]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -333,6 +332,15 @@ func (p *largeRing) getTask(w *largeRingWorker, t *largeRingTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *largeRing) parts() core.Parts[large, struct{}] {
+	return core.Parts[largeRingTask, largeRingResult]{
+		Shape:     core.Shape{Kind: core.Fixed},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -395,7 +403,4 @@ type largeRingTask = large
 
 type largeRingResult = struct{}
 
-const (
-	largeRingKind = core.Fixed
-	_             = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

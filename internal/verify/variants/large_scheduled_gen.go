@@ -295,7 +295,7 @@ type largeScheduledWorker = core.Worker[large, struct{}]
 
 func (p *largeScheduled) start(config core.Config[large]) error {
 	p.initQueue()
-	parts := core.Parts[largeScheduledTask, largeScheduledResult]{Shape: core.Shape{Kind: largeScheduledKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -330,12 +330,6 @@ func (p *largeScheduled) runWorker(w *largeScheduledWorker) {
 	}
 }
 
-// largeScheduledTaker is what getTask keeps between calls.
-type largeScheduledTaker struct{}
-
-// Leave has nothing to report.
-func (*largeScheduledTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*largeScheduled) offer(large) bool { return false }
 
@@ -345,6 +339,21 @@ func (p *largeScheduled) initQueue() { p.queue.Init(p.x.Clock()) }
 
 // getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
 func (*largeScheduled) getTask(*largeScheduledWorker, *largeScheduledTaker) bool { return false }
+
+// largeScheduledTaker is what getTask keeps between calls.
+type largeScheduledTaker struct{}
+
+// Leave has nothing to report.
+func (*largeScheduledTaker) Leave() {}
+
+func (p *largeScheduled) parts() core.Parts[large, struct{}] {
+	return core.Parts[largeScheduledTask, largeScheduledResult]{
+		Shape:     core.Shape{Kind: core.Scheduled},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
+}
 
 func (c *largeScheduledConfig) toCore() (all core.Config[large]) {
 	all.Name = c.Name
@@ -409,7 +418,4 @@ type largeScheduledTask = large
 
 type largeScheduledResult = struct{}
 
-const (
-	largeScheduledKind = core.Scheduled
-	_                  = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -291,7 +291,7 @@ type scheduledWorker = core.Worker[*harness.Task, int]
 
 func (p *scheduled) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[scheduledTask, scheduledResult]{Shape: core.Shape{Kind: scheduledKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -326,12 +326,6 @@ func (p *scheduled) runWorker(w *scheduledWorker) {
 	}
 }
 
-// scheduledTaker is what getTask keeps between calls.
-type scheduledTaker struct{}
-
-// Leave has nothing to report.
-func (*scheduledTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*scheduled) offer(*harness.Task) bool { return false }
 
@@ -341,6 +335,21 @@ func (p *scheduled) initQueue() { p.queue.Init(p.x.Clock()) }
 
 // getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
 func (*scheduled) getTask(*scheduledWorker, *scheduledTaker) bool { return false }
+
+// scheduledTaker is what getTask keeps between calls.
+type scheduledTaker struct{}
+
+// Leave has nothing to report.
+func (*scheduledTaker) Leave() {}
+
+func (p *scheduled) parts() core.Parts[*harness.Task, int] {
+	return core.Parts[scheduledTask, scheduledResult]{
+		Shape:     core.Shape{Kind: core.Scheduled},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
+}
 
 func (c *scheduledConfig) toCore() (all core.Config[*harness.Task]) {
 	all.Name = c.Name
@@ -404,7 +413,4 @@ type scheduledTask = *harness.Task
 
 type scheduledResult = int
 
-const (
-	scheduledKind = core.Scheduled
-	_             = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

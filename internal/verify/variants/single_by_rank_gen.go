@@ -260,7 +260,7 @@ type singleByRankWorker = core.Worker[*harness.Task, struct{}]
 
 func (p *singleByRank) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[singleByRankTask, singleByRankResult]{Shape: core.Shape{Kind: singleByRankKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -295,12 +295,6 @@ func (p *singleByRank) runWorker(w *singleByRankWorker) {
 	}
 }
 
-// singleByRankTaker is what getTask keeps between calls.
-type singleByRankTaker struct{}
-
-// Leave has nothing to report.
-func (*singleByRankTaker) Leave() {}
-
 // offer declines: this queue takes a task only under the pool's lock.
 func (*singleByRank) offer(*harness.Task) bool { return false }
 
@@ -322,11 +316,26 @@ func (p *singleByRank) search(task *harness.Task, sorted []*harness.Task) int {
 	return i
 }
 
+// singleByRankTaker is what getTask keeps between calls.
+type singleByRankTaker struct{}
+
+// Leave has nothing to report.
+func (*singleByRankTaker) Leave() {}
+
 // getTask takes a busy worker's next task, under the lock.
 func (p *singleByRank) getTask(w *singleByRankWorker, _ *singleByRankTaker) bool {
 	found := w.LockToTake() && p.queue.Pop(&w.Entry)
 	w.Unlock()
 	return found
+}
+
+func (p *singleByRank) parts() core.Parts[*harness.Task, struct{}] {
+	return core.Parts[singleByRankTask, singleByRankResult]{
+		Shape:     core.Shape{Kind: core.Single},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
+	}
 }
 
 func (c *singleByRankConfig) toCore() (all core.Config[*harness.Task]) {
@@ -390,7 +399,4 @@ type singleByRankTask = *harness.Task
 
 type singleByRankResult = struct{}
 
-const (
-	singleByRankKind = core.Single
-	_                = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2

@@ -256,7 +256,7 @@ type singleWorker = core.Worker[*harness.Task, int]
 
 func (p *single) start(config core.Config[*harness.Task]) error {
 	p.initQueue()
-	parts := core.Parts[singleTask, singleResult]{Shape: core.Shape{Kind: singleKind}, Queue: &p.queue, RunWorker: p.runWorker, Handle: p.handle}
+	parts := p.parts()
 	if p.refusesNil() {
 		parts.IsNil = p.isNil
 	}
@@ -291,10 +291,7 @@ func (p *single) runWorker(w *singleWorker) {
 	}
 }
 
-type (
-	singleQueue = ring.Queue[*harness.Task]
-	singleTaker = ring.Taker[*harness.Task]
-)
+type singleQueue = ring.Queue[*harness.Task]
 
 func (p *single) initQueue() { p.queue.Init() }
 
@@ -308,6 +305,8 @@ func (p *single) offer(task *harness.Task) bool {
 	segment.Fill(tail, task)
 	return true
 }
+
+type singleTaker = ring.Taker[*harness.Task]
 
 // getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
 // at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
@@ -335,6 +334,15 @@ func (p *single) getTask(w *singleWorker, t *singleTaker) bool {
 		default:
 			ring.Backoff()
 		}
+	}
+}
+
+func (p *single) parts() core.Parts[*harness.Task, int] {
+	return core.Parts[singleTask, singleResult]{
+		Shape:     core.Shape{Kind: core.Single},
+		Queue:     &p.queue,
+		RunWorker: p.runWorker,
+		Handle:    p.handle,
 	}
 }
 
@@ -394,7 +402,4 @@ type singleTask = *harness.Task
 
 type singleResult = int
 
-const (
-	singleKind = core.Single
-	_          = core.RunGoGenerateToUpdateThisFileV2
-)
+const _ = core.RunGoGenerateToUpdateThisFileV2
