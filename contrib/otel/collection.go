@@ -29,20 +29,26 @@ type collection struct {
 	temporalities temporalities
 	time          time.Time
 
-	workers, peak, tasks, accepted, ended []metricdata.DataPoint[int64]
-	queueDuration, runDuration            []metricdata.HistogramDataPoint[float64]
+	workers, peak, tasks, blocked  []metricdata.DataPoint[int64]
+	accepted, ended, retries, late []metricdata.DataPoint[int64]
+	workerLimit, queueLimit        []metricdata.DataPoint[int64]
+	oldest                         []metricdata.DataPoint[float64]
+	queueDuration, runDuration     []metricdata.HistogramDataPoint[float64]
 }
 
 func (c *collection) add(name string, s *series) {
 	if in, ok := c.interval(name, s, c.temporalities.levels); ok {
 		c.workers = append(c.workers, in.point(int64(in.levels.workers)))
 		c.peak = append(c.peak, in.point(int64(in.levels.peak)))
+		c.blocked = append(c.blocked, in.point(int64(in.levels.blocked)))
 		c.tasks = append(c.tasks,
 			in.point(int64(in.levels.active), stateKey.String("active")),
 			in.point(int64(in.levels.queued), stateKey.String("queued")))
 	}
 	if in, ok := c.interval(name, s, c.temporalities.counters); ok {
 		c.accepted = append(c.accepted, in.point(in.counts.accepted))
+		c.retries = append(c.retries, in.point(in.counts.retries))
+		c.late = append(c.late, in.point(in.counts.late))
 		for _, outcome := range slices.Sorted(maps.Keys(in.counts.ended)) {
 			c.ended = append(c.ended, in.point(in.counts.ended[outcome], outcomeKey.String(outcome)))
 		}
@@ -50,6 +56,20 @@ func (c *collection) add(name string, s *series) {
 	if in, ok := c.interval(name, s, c.temporalities.histograms); ok && in.counts.timings.Running.Bounds != nil {
 		c.queueDuration = append(c.queueDuration, in.histogram(in.counts.timings.Queued))
 		c.runDuration = append(c.runDuration, in.histogram(in.counts.timings.Running))
+	}
+}
+
+func (c *collection) addGauges(name string, s *series, g gauges) {
+	in := interval{name: name, start: s.start, end: c.time}
+	c.workerLimit = append(c.workerLimit, in.point(g.workerLimit))
+	// With no limit there is no point to divide by, so an alert on a full queue stays quiet.
+	if !g.unbounded {
+		c.queueLimit = append(c.queueLimit, in.point(g.queueLimit))
+	}
+	if g.timed {
+		c.oldest = append(c.oldest, metricdata.DataPoint[float64]{
+			Attributes: attribute.NewSet(nameKey.String(name)), StartTime: in.start, Time: in.end, Value: g.oldest.Seconds(),
+		})
 	}
 }
 
@@ -73,8 +93,11 @@ func (c *collection) metrics() []metricdata.Metrics {
 	level := func(name, unit, description string, points []metricdata.DataPoint[int64]) {
 		add(name, unit, description, len(points), metricdata.Sum[int64]{Temporality: c.temporalities.levels, DataPoints: points})
 	}
-	counter := func(name, description string, points []metricdata.DataPoint[int64]) {
-		add(name, "{task}", description, len(points), metricdata.Sum[int64]{Temporality: c.temporalities.counters, IsMonotonic: true, DataPoints: points})
+	counter := func(name, unit, description string, points []metricdata.DataPoint[int64]) {
+		add(name, unit, description, len(points), metricdata.Sum[int64]{Temporality: c.temporalities.counters, IsMonotonic: true, DataPoints: points})
+	}
+	limit := func(name, unit, description string, points []metricdata.DataPoint[int64]) {
+		add(name, unit, description, len(points), metricdata.Gauge[int64]{DataPoints: points})
 	}
 	histogram := func(name, description string, points []metricdata.HistogramDataPoint[float64]) {
 		add(name, "s", description, len(points), metricdata.Histogram[float64]{Temporality: c.temporalities.histograms, DataPoints: points})
@@ -82,10 +105,17 @@ func (c *collection) metrics() []metricdata.Metrics {
 	level("poolgen.worker.count", "{worker}", "Workers, idle or not.", c.workers)
 	level("poolgen.worker.peak", "{worker}", "The most workers there have been.", c.peak)
 	level("poolgen.task.count", "{task}", "Unfinished tasks.", c.tasks)
-	counter("poolgen.task.accepted", "Tasks accepted.", c.accepted)
-	counter("poolgen.task.ended", "Tasks by how they ended.", c.ended)
+	level("poolgen.submitter.blocked", "{submitter}", "Submitters that wait for room.", c.blocked)
+	limit("poolgen.worker.limit", "{worker}", "The most workers that the config allows.", c.workerLimit)
+	limit("poolgen.queue.limit", "{task}", "The queue's capacity; absent if it is unbounded.", c.queueLimit)
+	counter("poolgen.task.accepted", "{task}", "Tasks accepted.", c.accepted)
+	counter("poolgen.task.ended", "{task}", "Tasks by how they ended.", c.ended)
+	counter("poolgen.task.retries", "{attempt}", "Attempts that failed and were queued again.", c.retries)
+	counter("poolgen.task.late", "{task}", "Tasks that finished after their contexts had ended.", c.late)
 	histogram("poolgen.task.queue.duration", "Time from a task's submission, or due time, to its start.", c.queueDuration)
 	histogram("poolgen.task.run.duration", "Time in the handler.", c.runDuration)
+	add("poolgen.task.oldest_running", "s", "How long the oldest running task has run, or 0 if none is running.",
+		len(c.oldest), metricdata.Gauge[float64]{DataPoints: c.oldest})
 	return metrics
 }
 

@@ -31,6 +31,10 @@ func collect(t *testing.T, reader metric.Reader) (lines []string) {
 			for _, p := range data.DataPoints {
 				lines = append(lines, fmt.Sprint(m.Name, " ", p.Attributes.Encoded(attribute.DefaultEncoder()), " ", p.Value))
 			}
+		case metricdata.Gauge[int64]:
+			lines = append(lines, fmt.Sprint(m.Name, " ", data.DataPoints[0].Value))
+		case metricdata.Gauge[float64]:
+			lines = append(lines, fmt.Sprint(m.Name, " ", data.DataPoints[0].Value, m.Unit))
 		case metricdata.Histogram[float64]:
 			p := data.DataPoints[0]
 			assert.Len(t, p.BucketCounts, len(p.Bounds)+1)
@@ -60,6 +64,9 @@ func TestReader(t *testing.T) {
 			"poolgen.task.ended poolgen.pool.name=mail,poolgen.task.outcome=succeeded 1",
 			"poolgen.task.queue.duration 2 2s",
 			"poolgen.task.run.duration 1 2s",
+			"poolgen.worker.limit 1",
+			"poolgen.queue.limit 2",
+			"poolgen.task.oldest_running 1s",
 		})
 		remove()
 		assert.Empty(t, collect(t, reader))

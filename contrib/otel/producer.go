@@ -68,7 +68,7 @@ func (p *Producer) attach(src *source, name string, start time.Time) (_ *source,
 	return src, src.series.pools > 1
 }
 
-func (p *Producer) detach(src *source, name string, last reading) {
+func (p *Producer) detach(src *source, name string, last snapshot) {
 	anyDelta := p.temporalities().anyDelta()
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -89,9 +89,9 @@ func (p *Producer) Produce(context.Context) ([]metricdata.ScopeMetrics, error) {
 	p.mu.Lock()
 	sources := slices.Collect(maps.Values(p.sources))
 	p.mu.Unlock()
-	readings := make([]reading, len(sources))
+	snapshots := make([]snapshot, len(sources))
 	for i, src := range sources {
-		readings[i] = read(src.pool)
+		snapshots[i] = read(src.pool)
 	}
 	out := collection{temporalities: p.temporalities()}
 
@@ -99,13 +99,20 @@ func (p *Producer) Produce(context.Context) ([]metricdata.ScopeMetrics, error) {
 	defer p.mu.Unlock()
 	for i, src := range sources {
 		if p.sources[src.pool] == src {
-			src.update(readings[i])
+			src.update(snapshots[i])
 		}
+	}
+	gaugesBySeries := map[*series]gauges{}
+	for _, src := range p.sources {
+		gaugesBySeries[src.series] = gaugesBySeries[src.series].with(src.latest.gauges)
 	}
 	out.time = time.Now()
 	for _, name := range slices.Sorted(maps.Keys(p.series)) {
 		s := p.series[name]
 		out.add(name, s)
+		if s.pools > 0 {
+			out.addGauges(name, s, gaugesBySeries[s])
+		}
 		s.startInterval(out.time)
 		if s.pools == 0 {
 			delete(p.series, name)

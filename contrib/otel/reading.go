@@ -8,15 +8,21 @@ type reading struct {
 	counts counts
 }
 
-func read(pool executor.Observable) reading {
-	stats, ended := pool.Stats(), map[string]int64{}
+// snapshot is all that is read of a pool at one time.
+type snapshot struct {
+	reading
+	gauges gauges
+}
+
+func read(pool executor.Observable) snapshot {
+	stats, timings, ended := pool.Stats(), pool.Timings(), map[string]int64{}
 	for outcome, n := range stats.Outcomes() {
 		ended[outcome] = int64(n)
 	}
-	return reading{
-		levels{workers: stats.Workers, peak: stats.Largest, active: stats.Active, queued: stats.Queued},
-		counts{accepted: int64(stats.Accepted), ended: ended, timings: pool.Timings()},
-	}
+	return snapshot{gauges: gaugesOf(stats, timings), reading: reading{
+		levels{workers: stats.Workers, peak: stats.Largest, active: stats.Active, queued: stats.Queued, blocked: stats.Blocked},
+		counts{accepted: int64(stats.Accepted), retries: int64(stats.Retried), late: int64(stats.Late), ended: ended, timings: timings},
+	}}
 }
 
 func (r reading) plus(other reading) reading {
@@ -24,19 +30,21 @@ func (r reading) plus(other reading) reading {
 }
 
 // levels are the figures that describe the present.
-type levels struct{ workers, peak, active, queued int }
+type levels struct{ workers, peak, active, queued, blocked int }
 
 func (l levels) plus(other levels) levels {
-	return levels{l.workers + other.workers, l.peak + other.peak, l.active + other.active, l.queued + other.queued}
+	return levels{l.workers + other.workers, l.peak + other.peak, l.active + other.active, l.queued + other.queued, l.blocked + other.blocked}
 }
 
-func (l levels) negated() levels { return levels{-l.workers, -l.peak, -l.active, -l.queued} }
+func (l levels) negated() levels {
+	return levels{-l.workers, -l.peak, -l.active, -l.queued, -l.blocked}
+}
 
 // counts are the figures that only grow. No method changes a map or a slice in place.
 type counts struct {
-	accepted int64
-	ended    map[string]int64 // by outcome
-	timings  executor.Timings
+	accepted, retries, late int64
+	ended                   map[string]int64 // by outcome
+	timings                 executor.Timings
 }
 
 func (c counts) plus(other counts) counts { return c.combine(other, sum[int64], sum[float64]) }
@@ -79,6 +87,8 @@ func (c counts) combine(other counts, onCounts func(a, b int64) int64, onSeconds
 	}
 	return counts{
 		accepted: onCounts(c.accepted, other.accepted),
+		retries:  onCounts(c.retries, other.retries),
+		late:     onCounts(c.late, other.late),
 		ended:    ended,
 		timings: executor.Timings{
 			Queued:  histogram(c.timings.Queued, other.timings.Queued),

@@ -27,7 +27,7 @@ func (s *series) startInterval(now time.Time) { s.collected, s.recent = now, rea
 type source struct {
 	pool   executor.Observable
 	series *series
-	latest reading
+	latest snapshot
 }
 
 // join leaves out the pool's counts so far, which would predate the series' start time.
@@ -37,9 +37,10 @@ func (src *source) join(s *series) {
 	s.record(reading{levels: src.latest.levels})
 }
 
-func (src *source) update(now reading) {
+func (src *source) update(now snapshot) {
 	src.series.record(reading{now.levels.plus(src.latest.levels.negated()), now.counts.growthSince(src.latest.counts)})
-	src.latest = reading{now.levels, now.counts.highest(src.latest.counts)}
+	now.counts = now.counts.highest(src.latest.counts)
+	src.latest = now
 }
 
 // leave takes the pool's levels out of the series. Its counts stay, since a count must not fall.

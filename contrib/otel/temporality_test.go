@@ -38,8 +38,8 @@ func TestEachDeltaStartsWhereTheLastEnded(t *testing.T) {
 
 func TestTemporalityIsChosenByInstrumentKind(t *testing.T) {
 	for kind, want := range map[metric.InstrumentKind][]string{
-		metric.InstrumentKindObservableCounter:       {"poolgen.task.accepted", "poolgen.task.ended"},
-		metric.InstrumentKindObservableUpDownCounter: {"poolgen.worker.count", "poolgen.worker.peak", "poolgen.task.count"},
+		metric.InstrumentKindObservableCounter:       {"poolgen.task.accepted", "poolgen.task.ended", "poolgen.task.retries", "poolgen.task.late"},
+		metric.InstrumentKindObservableUpDownCounter: {"poolgen.worker.count", "poolgen.worker.peak", "poolgen.task.count", "poolgen.submitter.blocked"},
 		metric.InstrumentKindHistogram:               {"poolgen.task.queue.duration", "poolgen.task.run.duration"},
 	} {
 		producer := &Producer{Temporality: func(asked metric.InstrumentKind) metricdata.Temporality {

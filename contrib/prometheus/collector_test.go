@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -40,6 +41,10 @@ func TestScrape(t *testing.T) {
 			`poolgen_workers{pool="mail \"out\""} 1`,
 			`poolgen_tasks_active{pool="mail \"out\""} 1`,
 			`poolgen_tasks_queued{pool="mail \"out\""} 1`,
+			`poolgen_workers_limit{pool="mail \"out\""} 1`,
+			`poolgen_tasks_queued_limit{pool="mail \"out\""} 2`,
+			`poolgen_tasks_queued_limit{pool="CachedPool"} 0`,
+			`poolgen_task_oldest_running_seconds{pool="mail \"out\""} 1`,
 			`poolgen_tasks_accepted_total{pool="mail \"out\""} 3`,
 			`poolgen_tasks_ended_total{outcome="succeeded",pool="mail \"out\""} 1`,
 			`poolgen_tasks_ended_total{outcome="rejected",pool="mail \"out\""} 1`,
@@ -50,11 +55,49 @@ func TestScrape(t *testing.T) {
 			assert.Contains(t, response.Body.String(), line+"\n")
 		}
 		assert.NotContains(t, response.Body.String(), `seconds_sum{pool="CachedPool"}`)
+		assert.NotContains(t, response.Body.String(), `oldest_running_seconds{pool="CachedPool"}`)
 		problems, err := testutil.GatherAndLint(registry)
 		require.NoError(t, err)
 		assert.Empty(t, problems)
 		require.NoError(t, timed.Close())
 	})
+}
+
+// fakePool reports the figures that it is given.
+type fakePool struct {
+	stats   executor.Stats
+	timings executor.Timings
+}
+
+func (*fakePool) Name() string                { return "fake" }
+func (p *fakePool) Stats() executor.Stats     { return p.stats }
+func (p *fakePool) Timings() executor.Timings { return p.timings }
+
+func TestEachFigureHasItsOwnSeries(t *testing.T) {
+	empty := executor.Histogram{Bounds: []time.Duration{time.Second}, Counts: []uint64{0, 0}}
+	pool := &fakePool{
+		executor.Stats{MaxWorkers: 2, Capacity: 3, Blocked: 4, Retried: 5, Late: 6},
+		executor.Timings{Queued: empty, Running: empty, Longest: []time.Duration{7500 * time.Millisecond, time.Second}},
+	}
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(NewCollector(pool))
+	scrape := func() string {
+		response := httptest.NewRecorder()
+		promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
+		return response.Body.String()
+	}
+	assert.Subset(t, strings.Split(scrape(), "\n"), []string{
+		`poolgen_workers_limit{pool="fake"} 2`,
+		`poolgen_tasks_queued_limit{pool="fake"} 3`,
+		`poolgen_submitters_blocked{pool="fake"} 4`,
+		`poolgen_task_retries_total{pool="fake"} 5`,
+		`poolgen_tasks_late_total{pool="fake"} 6`,
+		`poolgen_task_oldest_running_seconds{pool="fake"} 7.5`,
+	})
+
+	pool.stats.Capacity, pool.timings.Longest = executor.Unbounded, nil
+	assert.NotContains(t, scrape(), "poolgen_tasks_queued_limit")
+	assert.Contains(t, scrape(), `poolgen_task_oldest_running_seconds{pool="fake"} 0`+"\n")
 }
 
 func TestASecondPoolOfOneNameIsRefused(t *testing.T) {
