@@ -4,10 +4,12 @@ LINT := $(CURDIR)/bin/$(LINT_VERSION)/golangci-lint
 # The template variants, and the explorer's scenarios, that a plain build leaves out.
 TAGS := priority scheduled key rate priority,retry batch key,batch,state state
 ROW ?= .
+# A module that is vetted and linted with the others, but whose tests need Chromium.
+BROWSER := internal/verify/browser
 
-each = set -e; for module in $(MODULES); do (cd $$module && $(1)); done
+each = set -e; for module in $(1); do (cd $$module && $(2)); done
 
-.PHONY: demo generate check-generated test test-386 cross vet lint conformance verify mutants bench
+.PHONY: demo generate check-generated test test-386 test-browser pictures cross vet lint conformance verify mutants bench
 
 demo:
 	go generate ./examples/dupes
@@ -26,25 +28,33 @@ check-generated:
 
 # The second run is without the race detector, whose slowness hides some interleavings.
 test:
-	$(call each,go test -race -count=1 ./...)
+	$(call each,$(MODULES),go test -race -count=1 ./...)
 	go test -count=1 ./internal/verify/variants
 
 test-386:
 	GOARCH=386 go test -count=1 ./...
+
+test-browser:
+	cd $(BROWSER) && go test -race -count=1 ./...
+
+# The manual's pictures of the debug page. This also needs pngquant.
+pictures:
+	cd $(BROWSER) && go test -count=1 -run TestABusyPool . -pictures $(CURDIR)/docs
+	pngquant --force --ext .png --strip --nofs 128 docs/debug-*.png
 
 cross:
 	set -e; for target in linux/arm64 windows/amd64 darwin/arm64 js/wasm wasip1/wasm; do \
 		GOOS=$${target%/*} GOARCH=$${target#*/} go build ./...; done
 
 vet:
-	$(call each,go vet -tags explore ./...)
+	$(call each,$(MODULES) $(BROWSER),go vet -tags explore ./...)
 	set -e; for tag in $(TAGS); do go vet -tags $$tag ./templates; done
 
 $(LINT):
 	GOBIN=$(dir $(LINT)) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
 
 lint: $(LINT)
-	$(call each,$(LINT) run --build-tags explore ./...)
+	$(call each,$(MODULES) $(BROWSER),$(LINT) run --build-tags explore ./...)
 	set -e; for tag in $(TAGS); do $(LINT) run --build-tags $$tag ./templates; done
 
 conformance:

@@ -22,6 +22,13 @@ function drawTable(section, rows) {
   });
 }
 
+// drawList is drawTable for rows that come and go. The section keeps room for the most
+// that it has had, so that what is below it stays still.
+function drawList(section, rows) {
+  drawTable(section, rows);
+  section.style.setProperty("--rows", Math.max(rows.length, section.style.getPropertyValue("--rows")));
+}
+
 // roundUp returns a round number that is at least n, for the top of an axis.
 function roundUp(n) {
   if (n <= 10) return Math.max(1, Math.ceil(n));
@@ -80,7 +87,7 @@ function drawHistogram(histogram, bounds, ever, recent, recentLabel) {
   });
 
   // A label stands at the right edge of its bucket. Every third bound is a power of ten.
-  const stride = buckets.length > 15 ? 6 : 3;
+  const stride = buckets.length > 21 ? 6 : 3;
   const labelled = buckets.slice(0, -1).filter((i) => i % stride === 0);
   setChildren(histogram.querySelector(".axis"), "span", labelled, (label, i) => {
     setText(label, formatDuration(bounds[i]));

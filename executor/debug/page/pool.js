@@ -17,15 +17,14 @@ class PoolCard {
 
   show(time, pool, afterGap) {
     this.history.add(time, pool, afterGap);
-    const { stats, limits } = pool;
+    const { stats } = pool;
     const state = stats.paused ? "paused" : stats.state;
     setText(this.part(".state"), state);
     this.part(".state").dataset.state = state;
     this.controls.show(pool);
 
     this.showLevel("workers", "active", "busy", `${formatCount(stats.workers)} alive, ${formatCount(stats.largest)} at the peak`);
-    const handOff = limits.queue === 0 ? "Tasks are handed off; " : "";
-    this.showLevel("queue", "queued", "waiting", `${handOff}${formatCount(stats.blocked)} blocked from submitting`);
+    this.showLevel("queue", "queued", "waiting", `${formatCount(stats.blocked)} blocked for room`);
     this.showOutcomes();
     this.showTimes(pool);
     this.showKeys(pool.keys);
@@ -73,8 +72,8 @@ class PoolCard {
     // A task stands out once it has run for a second, and far longer than nearly all that have ended.
     const { bounds_ns: bounds, counts } = timings.running;
     const usual = Math.max(1e9, total(counts) > 0 ? 2 * quantileBound(bounds, counts, 0.99) : Infinity);
-    drawTable(this.part(".tasks"), tasks.map((task, i) => ({
-      cells: [task.text ?? `task ${i + 1}`, formatDuration(task.age_ns)],
+    drawList(this.part(".tasks"), tasks.map((task, i) => ({
+      cells: [formatDuration(task.age_ns), task.text ?? `task ${i + 1}`],
       style: task.age_ns > usual ? "unusual" : "",
     })));
   }
@@ -97,7 +96,7 @@ class PoolCard {
 
   showKeys(keys) {
     this.part(".keys").hidden = !keys;
-    drawTable(this.part(".keys"), (keys ?? []).map((key) => ({ cells: [key.text, formatCount(key.running), formatCount(key.queued)] })));
+    drawList(this.part(".keys"), (keys ?? []).map((key) => ({ cells: [key.text, formatCount(key.running), formatCount(key.queued)] })));
   }
 }
 
