@@ -37,9 +37,15 @@ type Entry[T any] struct {
 	Job  *Job    // nil if the task needs only running
 	At   Instant // when it is due or, if the pool keeps timings, when it came; otherwise 0
 
-	// Delayed is set, for Push, if the task is not ready before At.
+	// Delayed is set if the task is not ready before At: for Push if it is a timer, and for Ended if it is to be tried again.
 	Delayed bool
+
+	Retries int32  // the attempts that have failed
+	Ticket  Ticket // from a Ticketer's Prepare to Push, and from its Pop to Ended
 }
+
+// Requeue is for Ended. It reports whether the task is to be tried again, and if so the queue must take it back.
+func (e *Entry[T]) Requeue() bool { return e.Delayed && (!e.Job.Tracked() || e.Job.Requeue()) }
 
 // Queue holds a pool's waiting tasks. Its methods are called under the pool's lock, but
 // for Traits and those of [Leaser]. None may take long, whatever the backlog, except Walk.
@@ -75,6 +81,9 @@ type Queue[T any] interface {
 	// reports true. Otherwise it may change the outcome. It does not hear of a task whose worker
 	// takes its next one under a lease.
 	Ended(e *Entry[T], outcome *Outcome) (again bool)
+
+	// Tend is called whenever the pool's alarm has gone off. A queue can ask for that with Clock.AlarmBy.
+	Tend()
 
 	// Close is called when the pool is shut down, and again if the terms change. It returns a
 	// test for the entries that must not run, or nil, and whether any such may be queued now.
@@ -127,6 +136,9 @@ func (Basic[T]) Traits() Traits { return Traits{} }
 
 // Ended takes no task back.
 func (Basic[T]) Ended(*Entry[T], *Outcome) bool { return false }
+
+// Tend has nothing to do.
+func (Basic[T]) Tend() {}
 
 // Close lets every task run.
 func (Basic[T]) Close(Closing) (func(*Entry[T]) bool, bool) { return nil, false }

@@ -56,6 +56,9 @@ func (w *Watcher) Note(job *cell.Job) (first bool) {
 	return first
 }
 
+// Watch watches a job without waiting for a flush.
+func (w *Watcher) Watch(job *cell.Job) { w.watches.add(job) }
+
 // Forget drops the note of one job. It is quick for one that was noted lately.
 func (w *Watcher) Forget(job *cell.Job) {
 	if job.Parent == context.Background() || !w.Pending() {

@@ -83,3 +83,12 @@ func Node[N any](job *cell.Job) *N { return (*N)(job.Node) }
 
 // SetNode notes in a job which node of its queue holds it.
 func SetNode[N any](job *cell.Job, node *N) { job.Node = unsafe.Pointer(node) }
+
+// Ticket points to a record of a queue's, whose type only that queue knows. An interface would make every entry a word longer.
+type Ticket struct{ record unsafe.Pointer }
+
+// NewTicket returns a ticket for a record.
+func NewTicket[N any](record *N) Ticket { return Ticket{unsafe.Pointer(record)} }
+
+// FromTicket returns the record of a ticket that was made for one of type N.
+func FromTicket[N any](t Ticket) *N { return (*N)(t.record) }

@@ -18,8 +18,12 @@ type Request struct {
 	Waits   bool // if the pool is full, the submitter will wait for room
 	Evicts  bool // if the pool is full, the submitter will drop a queued task
 
+	Replaces  bool // the task will take the place of a queued one, so it needs no room
+	OverLimit bool // the queue has a limit of its own that leaves the task no room
+
 	Worker   *Worker
 	SpawnErr error
+	Unlocked bool // Admit has released the lock
 
 	flushed    bool // the context watcher has been flushed for it
 	triedSpawn bool // it has started a worker, or failed to, so another is no answer
@@ -32,25 +36,27 @@ type room struct {
 	vacancies int // workers that no ready task is waiting for
 }
 
-func (r room) total() int { return max(r.capacity, 0) + r.vacancies }
+// total counts a queue that is over its capacity against the vacancies. Retries are never refused, so
+// otherwise a pool whose tasks all fail at once would take new ones without limit.
+func (r room) total() int { return max(r.capacity+r.vacancies, 0) }
 
 // room counts a ready task that a vacancy will take as being on that worker already.
 func (s *Scheduler) room(b Backlog) room {
-	vacancies := s.vacancies()
+	vacancies := s.Vacancies()
 	return room{
 		capacity:  s.limits.Capacity - b.Len + min(b.Ready, vacancies),
 		vacancies: max(vacancies-b.Ready, 0),
 	}
 }
 
-// vacancies counts the workers that hold no task: idle, waking, starting or, if
+// Vacancies counts the workers that hold no task: idle, waking, starting or, if
 // workers start on demand, not yet started.
-func (s *Scheduler) vacancies() int {
+func (s *Scheduler) Vacancies() int {
 	usable := s.limits.Max
 	if !s.startsOnDemand() {
 		usable = min(usable, s.count())
 	}
-	return max(usable-s.active()-s.reserved, 0)
+	return max(usable-min(s.active(), s.inState[busy])-s.reserved, 0)
 }
 
 // startsOnDemand reports whether an eager pool queues each task, and has settle start
@@ -65,7 +71,7 @@ func (s *Scheduler) queueable(r room) (ready, delayed int) {
 	case workers < max(s.limits.Core, 1):
 		return 0, 0
 	case s.limits.Eager && !s.startsOnDemand() && workers < s.limits.Max:
-		return r.vacancies, max(r.capacity, 0)
+		return min(r.vacancies, r.total()), max(r.capacity, 0)
 	default:
 		return r.total(), max(r.capacity, 0)
 	}
@@ -73,18 +79,27 @@ func (s *Scheduler) queueable(r room) (ready, delayed int) {
 
 // place says where a task would go. The backlog must come from Backlog.
 func (s *Scheduler) place(r *Request, b Backlog) Placement {
-	if !s.running() {
+	switch {
+	case !s.running():
 		return Closed
+	case r.Replaces:
+		return InQueue
+	case r.OverLimit:
+		return Full
 	}
 	workers, ahead := s.count(), 0
+	// A new worker cannot take a delayed task, but it can make room by taking a ready one.
+	workerMakesRoom := r.Delayed && (r.hasTurn || s.blocked.count() == 0) && b.Ready > s.Vacancies() && !s.startsOnDemand()
 	if !r.hasTurn { // those who are blocked come first, so count their tasks as queued
-		ahead = s.blocked.ready.len
+		ahead = s.blocked.ready.Len()
 		b.Len, b.Ready = b.Len+s.blocked.count(), b.Ready+ahead
 	}
 	room := s.room(b)
 	workersForThoseAhead := min(ahead, max(-room.capacity, 0))
 	ready, delayed := s.queueable(room)
 	switch {
+	case workerMakesRoom && room.capacity == 0 && !r.triedSpawn && workers < s.limits.Max:
+		return OnNewWorker
 	case r.Delayed && room.capacity <= 0:
 		return Full
 	case r.Delayed && delayed > 0, !r.Delayed && ready > 0:
@@ -112,7 +127,7 @@ func (s *Scheduler) Admit(r *Request) Placement {
 		final := where == Full && !r.Waits || where == OnNewWorker && s.count() >= s.limits.Core
 		switch {
 		case final && !r.flushed && s.contexts.watcher.Pending():
-			r.flushed = true
+			r.flushed, r.Unlocked = true, true
 			s.Unlock()
 			s.LockAfterExpiry()
 		case where != OnNewWorker:
@@ -120,7 +135,7 @@ func (s *Scheduler) Admit(r *Request) Placement {
 		case r.SpawnErr != nil && s.count() == 0:
 			return NoWorker
 		default:
-			r.triedSpawn = true
+			r.triedSpawn, r.Unlocked = true, r.Unlocked || s.limits.Spawn != nil
 			r.Worker, r.SpawnErr = s.addWorker(true)
 			if r.SpawnErr == nil && !r.Delayed && s.running() && s.count() <= s.limits.Max {
 				return OnNewWorker

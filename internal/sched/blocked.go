@@ -1,6 +1,9 @@
 package sched
 
-import "github.com/poolgen/poolgen/internal/rt"
+import (
+	"github.com/poolgen/poolgen/internal/list"
+	"github.com/poolgen/poolgen/internal/rt"
+)
 
 // Submitter is the record of a goroutine that waits for room. It can be used again.
 type Submitter struct {
@@ -9,7 +12,7 @@ type Submitter struct {
 	Push func()
 
 	parker   *rt.Parker
-	links    link[Submitter]
+	links    list.Link[Submitter]
 	nextOwed *Submitter
 	request  Request
 	abort    <-chan struct{}
@@ -28,15 +31,18 @@ const (
 // blocked is the submitters that wait for room. Room goes to the one that came first
 // among those that can use it. There are two lists, so that finding that one takes no search.
 type blocked struct {
-	ready, delayed list[Submitter]
+	ready, delayed list.List[Submitter]
 	arrivals       uint64
 	calling        bool // one has been called and has yet to take the lock; the others must not pass it
 	arriving       bool // the lock's holder is about to block
+
+	forTurns int           // those in AwaitTurn, which are in neither list
+	shutDown chan struct{} // wakes those; nil until one needs it
 }
 
-func (b *blocked) count() int { return b.ready.len + b.delayed.len }
+func (b *blocked) count() int { return b.ready.Len() + b.delayed.Len() }
 
-func (b *blocked) listOf(sub *Submitter) *list[Submitter] {
+func (b *blocked) listOf(sub *Submitter) *list.List[Submitter] {
 	if sub.request.Delayed {
 		return &b.delayed
 	}
@@ -63,14 +69,14 @@ func (s *Scheduler) AwaitRoom(r *Request, sub *Submitter, abort <-chan struct{})
 	// After a Spawn has failed it must wait for other room, or it would be called at once to fail again.
 	*r = Request{Delayed: r.Delayed, Waits: true, hasTurn: true, triedSpawn: r.SpawnErr != nil}
 	sub.request, sub.abort, sub.state = *r, abort, asleep
-	list := s.blocked.listOf(sub)
+	own := s.blocked.listOf(sub)
 	if hadTurn {
 		sub.arrival = 0
-		list.pushFront(sub, &sub.links)
+		own.PushFront(sub, &sub.links)
 	} else {
 		s.blocked.arrivals++
 		sub.arrival = s.blocked.arrivals
-		list.pushBack(sub, &sub.links)
+		own.PushBack(sub, &sub.links)
 	}
 	s.blocked.arriving = true
 	s.Unlock()
@@ -79,7 +85,7 @@ func (s *Scheduler) AwaitRoom(r *Request, sub *Submitter, abort <-chan struct{})
 	if !woken {
 		s.Lock()
 		if sub.state == asleep {
-			list.remove(&sub.links)
+			own.Remove(&sub.links)
 			sub.abort = nil
 			return Aborted
 		}
@@ -91,7 +97,7 @@ func (s *Scheduler) AwaitRoom(r *Request, sub *Submitter, abort <-chan struct{})
 		return Admitted
 	}
 	s.Lock()
-	list.remove(&sub.links)
+	own.Remove(&sub.links)
 	s.blocked.calling = false
 	if abort != nil && rt.Closed(abort) {
 		return Aborted
@@ -99,9 +105,32 @@ func (s *Scheduler) AwaitRoom(r *Request, sub *Submitter, abort <-chan struct{})
 	return TryAgain
 }
 
+// AwaitTurn is AwaitRoom for a submitter that waits for a limit of the queue's own, which closes turn.
+// It returns with the lock, and reports false if abort, which may be nil, has been closed.
+func (s *Scheduler) AwaitTurn(turn, abort <-chan struct{}) bool {
+	b := &s.blocked
+	if b.shutDown == nil {
+		b.shutDown = make(chan struct{})
+	}
+	shutDown := b.shutDown
+	b.forTurns++
+	s.Unlock()
+	rt.AwaitAny(turn, abort, shutDown)
+	s.Lock()
+	b.forTurns--
+	return abort == nil || !rt.Closed(abort)
+}
+
+func (b *blocked) endTurns() {
+	if b.shutDown != nil {
+		close(b.shutDown)
+		b.shutDown = nil
+	}
+}
+
 // allowSpawns lets the submitters whose Spawn has failed try again, since the config has changed.
 func (b *blocked) allowSpawns() {
-	for sub := b.ready.first(); sub != nil; sub = sub.links.next.get() {
+	for sub := b.ready.First(); sub != nil; sub = sub.links.Next() {
 		sub.request.triedSpawn = false
 	}
 }
@@ -118,7 +147,7 @@ func (s *Scheduler) admitBlocked() {
 		if where == InQueue && sub.Push != nil && !hasGivenUp {
 			sub.Push()
 			s.Counts.Accepted++
-			s.blocked.listOf(sub).remove(&sub.links)
+			s.blocked.listOf(sub).Remove(&sub.links)
 			sub.state = admitted
 		} else {
 			sub.state, s.blocked.calling = called, true
@@ -128,7 +157,7 @@ func (s *Scheduler) admitBlocked() {
 }
 
 func (s *Scheduler) nextToAdmit() (*Submitter, Placement) {
-	first, second := s.blocked.ready.first(), s.blocked.delayed.first()
+	first, second := s.blocked.ready.First(), s.blocked.delayed.First()
 	if first == nil || second != nil && second.arrival < first.arrival {
 		first, second = second, first
 	}

@@ -22,10 +22,11 @@ func (t Instant) Add(d time.Duration) Instant {
 	return sum
 }
 
-// Clock is a pool's time. Refresh, Last and Reached need the pool's lock.
+// Clock is a pool's time, and its alarm. Only Read, ReadWall and WallCanStep can do without the pool's lock.
 type Clock struct {
 	epoch rt.Epoch
 	last  Instant // the latest reading under the lock, which spares most callers a new one
+	alarm alarm
 }
 
 // Read returns the present instant.
@@ -55,28 +56,44 @@ func (c *Clock) Reached(t Instant) bool { return t <= c.last || t <= c.Refresh()
 // alarm settles the pool at a set time. One serves keep-alive, delayed tasks and
 // the context watcher, so no worker ever makes a timed wait.
 type alarm struct {
-	timer rt.Alarm
-	at    Instant
+	timer    rt.Alarm
+	goOff    func() // nil once the pool has terminated
+	at       Instant
+	lateness time.Duration
 }
 
-// settleBy makes sure that the pool settles again no later than t. Sooner does no harm.
-func (s *Scheduler) settleBy(t Instant) {
-	if t >= s.alarm.at {
+// AlarmBy makes sure that the pool is tended and settled again no later than t. Sooner does no harm.
+func (c *Clock) AlarmBy(t Instant) {
+	a := &c.alarm
+	if t >= a.at || a.goOff == nil {
 		return
 	}
-	s.alarm.at = t
-	delay := time.Duration(t - s.clock.Read())
-	if s.alarm.timer == nil {
-		s.alarm.timer = rt.NewAlarm(delay, s.onAlarm)
+	now := c.Read()
+	a.at = max(t, now)
+	delay := time.Duration(a.at - now)
+	if a.timer == nil {
+		a.timer = rt.NewAlarm(delay, a.goOff)
 	} else {
-		s.alarm.timer.Reset(delay)
+		a.timer.Reset(delay)
+	}
+}
+
+// Lateness returns how long after its time the alarm last went off.
+func (c *Clock) Lateness() time.Duration { return c.alarm.lateness }
+
+func (a *alarm) stop() {
+	a.goOff = nil
+	if a.timer != nil {
+		a.timer.Stop()
 	}
 }
 
 func (s *Scheduler) onAlarm() {
 	s.Lock()
 	s.RevokeSubmits() // the lease may have counted on this alarm
-	s.alarm.at = Never
-	s.clock.Refresh()
+	a := &s.clock.alarm
+	a.lateness = time.Duration(max(s.clock.Refresh(), a.at) - a.at)
+	a.at = Never
+	s.host.Tend()
 	s.Unlock()
 }

@@ -36,6 +36,10 @@ func (s *Scheduler) Watch(job *cell.Job) {
 	}
 }
 
+// WatchNow is Watch for a job that has gone back to the queue. Whoever waits for it has done all that
+// it means to do about its parent, so that must be watched at once.
+func (s *Scheduler) WatchNow(job *cell.Job) { s.contexts.watcher.Watch(job) }
+
 // Unwatch lets go of a job that ends without any worker, and so perhaps in a pool that is idle.
 // The lock must not be held.
 func (s *Scheduler) Unwatch(job *cell.Job) { s.contexts.watcher.Forget(job) }
@@ -71,13 +75,13 @@ func (s *Scheduler) planFlush() {
 		c.flushAt = s.clock.Read().Add(flushDelay)
 	}
 	due := c.flushAt <= s.clock.last
-	if settled && (c.awaited || s.blocked.count() > 0 || s.Running() == 0 && s.whenQuiet != nil) {
+	if settled && (c.awaited || s.blocked.count()+s.blocked.forTurns > 0 || s.Running() == 0 && s.whenQuiet != nil) {
 		// A worker that has been handed a task will start it at once, unless its Spawn is slow.
 		due = due || s.queue.Backlog().Len > 0 || s.limits.Spawn != nil
 		c.awaited = false
 	}
 	if !due {
-		s.settleBy(c.flushAt)
+		s.clock.AlarmBy(c.flushAt)
 		return
 	}
 	c.flushing, s.owed.flush = true, true

@@ -25,7 +25,7 @@
 //	  +--> retired: it is surplus, its keep-alive is over, or the pool is shut down
 //
 // A new worker begins as searching, or as starting while a custom Spawn has yet to run
-// it. It goes straight to busy if its submitter hands it a task. So does an idle worker
+// it or it is making its state. It goes straight to busy if its submitter hands it a task. So does an idle worker
 // whose place a caller of Do borrows. A worker that was made to be borrowed has no
 // goroutine until it is first woken. Between loans it is offered, which is idle to
 // everybody else. States change only under the lock.

@@ -97,6 +97,7 @@ func (p *pool) NewWorker() *sched.Worker {
 }
 
 func (p *pool) FailQueued(cause error) { p.abandoned, p.queue.tasks = cause, nil }
+func (p *pool) Tend()                  {}
 func (p *pool) Terminating()           { p.terminations++ }
 
 func (p *pool) locked(do func()) {

@@ -52,7 +52,7 @@ func (s *Scheduler) AwaitTask(w *Worker) bool {
 }
 
 func (s *Scheduler) linger(w *Worker) {
-	room := s.limits.Capacity + s.vacancies()
+	room := s.limits.Capacity + s.Vacancies()
 	cycles := min(room, cyclesPerRound/cyclesPerTask) * cyclesPerTask
 	ready := 0
 	rounds := mostRounds
@@ -100,12 +100,12 @@ func (s *Scheduler) goIdle(w *Worker) {
 	if s.mayExpire() {
 		w.idleSince = s.clock.Refresh()
 	}
-	s.idle.pushBack(w, &w.idleLinks)
+	s.idle.PushBack(w, &w.idleLinks)
 }
 
 // needsWaking reports whether a new ready task would need a worker woken or started.
 func (s *Scheduler) needsWaking() bool {
-	return s.inState[searching] == 0 && (s.idle.len > 0 || s.startsOnDemand() && s.count() < s.limits.Max)
+	return s.inState[searching] == 0 && (s.idle.Len() > 0 || s.startsOnDemand() && s.count() < s.limits.Max)
 }
 
 // wakeWorker sends a worker to look if a task is ready, or else sets the alarm for the next.
@@ -118,18 +118,23 @@ func (s *Scheduler) wakeWorker() {
 		return
 	}
 	if b.Ready == 0 && b.Next > s.clock.last {
-		s.settleBy(b.Next)
+		s.clock.AlarmBy(b.Next)
 		return
 	}
-	w := s.idle.last() // the one that ran last, so that the others can expire
-	if w != nil {
-		s.idle.remove(&w.idleLinks)
-	} else {
-		w = s.newWorker()
-		s.noteLargest()
+	if s.idle.Len() == 0 && s.limits.SlowStart {
+		for s.inState[starting] < max(b.Ready, 1) && s.count() < s.limits.Max { // none of them can start the next in good time
+			s.launch(s.newWorker())
+		}
+		return
 	}
-	s.setState(w, searching)
-	s.wakeLater(w)
+	w := s.idle.Last() // the one that ran last, so that the others can expire
+	if w != nil {
+		s.idle.Remove(&w.idleLinks)
+		s.setState(w, searching)
+		s.wakeLater(w)
+		return
+	}
+	s.launch(s.newWorker())
 }
 
 // floor is the count of workers that keep-alive does not go below.
@@ -143,24 +148,24 @@ func (s *Scheduler) floor() int {
 func (s *Scheduler) mayExpire() bool { return s.floor() < s.limits.Max }
 
 func (s *Scheduler) mayRetire() bool {
-	return s.idle.len > 0 && (s.count() > s.floor() || !s.running())
+	return s.idle.Len() > 0 && (s.count() > s.floor() || !s.running())
 }
 
 // retireIdle dismisses the idle workers that are surplus, expired or shut down, the longest idle first.
 func (s *Scheduler) retireIdle() {
 	for s.mayRetire() {
-		w := s.idle.first()
+		w := s.idle.First()
 		wanted := s.count() <= s.limits.Max && s.State() < ctl.Stop
 		expiry := w.idleSince.Add(s.limits.KeepAlive)
 		if wanted && s.running() && expiry > s.clock.last {
-			s.settleBy(expiry)
+			s.clock.AlarmBy(expiry)
 			return
 		}
 		queued := s.Backlog().Len
-		if wanted && queued >= s.count()-s.inState[busy]-s.spawning {
+		if wanted && queued >= s.count()-s.inState[busy]-s.inState[starting] {
 			return // a queued task is counting on this worker
 		}
-		s.idle.remove(&w.idleLinks)
+		s.idle.Remove(&w.idleLinks)
 		s.retire(w)
 		if w.launched {
 			s.wakeLater(w)

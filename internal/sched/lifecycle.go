@@ -5,12 +5,14 @@ import "github.com/poolgen/poolgen/internal/ctl"
 // Shutdown refuses tasks from this instant, and ends a pause. It reports whether the pool was running.
 func (s *Scheduler) Shutdown() bool {
 	s.SetPaused(false)
+	s.blocked.endTurns()
 	return s.ctl.Advance(ctl.Shutdown)
 }
 
 // Stop also keeps every worker from starting another task. The caller must empty the queue.
 func (s *Scheduler) Stop() {
 	s.SetPaused(false)
+	s.blocked.endTurns()
 	s.ctl.Advance(ctl.Stop)
 }
 
@@ -58,9 +60,7 @@ func (s *Scheduler) tryTerminate() bool {
 	if s.terminationHolds > 0 || s.count() > 0 || !s.quiet() || !s.ctl.Advance(ctl.Tidying) {
 		return false
 	}
-	if s.alarm.timer != nil {
-		s.alarm.timer.Stop()
-	}
+	s.clock.alarm.stop()
 	return true
 }
 

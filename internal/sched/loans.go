@@ -61,11 +61,13 @@ func (s *Scheduler) Borrow() *Worker {
 	if b.Ready > 0 || b.Next != Never && s.clock.Reached(b.Next) {
 		return nil
 	}
-	w := s.idle.last()
+	w := s.idle.Last()
 	timersNeedIdle := b.Len > 0 && s.count() < s.limits.Core // the alarm wakes workers, but starts none
 	switch {
+	case b.Len > s.limits.Capacity && s.room(b).total() == 0: // retries have taken the room
+		return nil
 	case w != nil && !timersNeedIdle:
-		s.idle.remove(&w.idleLinks)
+		s.idle.Remove(&w.idleLinks)
 	case s.startsOnDemand() && s.count() < s.limits.Max, s.place(&Request{}, b) == OnNewWorker:
 		w = s.newWorker()
 		s.noteLargest()
@@ -77,7 +79,7 @@ func (s *Scheduler) Borrow() *Worker {
 }
 
 func (s *Scheduler) mayLend() bool {
-	return s.running() && s.MayTake() && s.limits.Spawn == nil && s.blocked.ready.len == 0
+	return s.running() && s.MayTake() && s.limits.Spawn == nil && s.blocked.ready.Len() == 0
 }
 
 // GiveBack ends a loan. It may release the lock meanwhile.
@@ -89,7 +91,7 @@ func (s *Scheduler) GiveBack(w *Worker) {
 	case !w.launched && s.limits.Spawn != nil: // the pool has been given a Spawn since, and this worker would start without it
 		s.retire(w)
 		s.StartNeededWorkers()
-	case s.offered.len > 0 || s.mayLend() && s.whenQuiet == nil && s.Backlog().Len == 0:
+	case s.offered.Len() > 0 || s.mayLend() && !s.limits.LoansNeedLock && s.whenQuiet == nil && s.Backlog().Len == 0:
 		s.offer(w)
 	default:
 		s.goIdle(w)
@@ -100,11 +102,11 @@ func (s *Scheduler) GiveBack(w *Worker) {
 func (s *Scheduler) offer(w *Worker) {
 	s.submitsLeased = true
 	s.setState(w, offered)
-	s.offered.pushBack(w, &w.idleLinks)
+	s.offered.PushBack(w, &w.idleLinks)
 	w.loan.notesTime = s.mayExpire()
 	if w.loan.notesTime {
 		w.loan.returnedAt = s.clock.Refresh()
-		s.settleBy(w.loan.returnedAt.Add(s.limits.KeepAlive))
+		s.clock.AlarmBy(w.loan.returnedAt.Add(s.limits.KeepAlive))
 	}
 	w.loan.word.Store(onOffer)
 }
@@ -112,19 +114,23 @@ func (s *Scheduler) offer(w *Worker) {
 // recallAll ends every offer. The idle workers stay in the order in which they will expire.
 func (s *Scheduler) recallAll() {
 	unused := make([]*Worker, 0, 16) // so few stay on the stack
-	for w := s.offered.first(); w != nil; w = s.offered.first() {
+	for w := s.offered.First(); w != nil; w = s.offered.First() {
 		s.recall(w)
 		if w.state == idle {
 			unused = append(unused, w)
 		}
 	}
 	slices.SortStableFunc(unused, func(a, b *Worker) int { return cmp.Compare(a.idleSince, b.idleSince) })
-	earlier := s.idle.tail
+	earlier := s.idle.Last()
 	for _, w := range slices.Backward(unused) {
-		for earlier != nil && earlier.element.idleSince > w.idleSince {
-			earlier = earlier.prev
+		for earlier != nil && earlier.idleSince > w.idleSince {
+			earlier = earlier.idleLinks.Prev()
 		}
-		s.idle.insertAfter(earlier, w, &w.idleLinks)
+		if earlier == nil {
+			s.idle.PushFront(w, &w.idleLinks)
+		} else {
+			s.idle.InsertAfter(w, &w.idleLinks, &earlier.idleLinks)
+		}
 	}
 }
 
@@ -132,7 +138,7 @@ func (s *Scheduler) recallAll() {
 func (s *Scheduler) recall(w *Worker) {
 	word := w.loan.word.Swap(0)
 	s.Counts.Accepted += word / oneLoan
-	s.offered.remove(&w.idleLinks)
+	s.offered.Remove(&w.idleLinks)
 	if word&onLoan != 0 {
 		s.setState(w, busy)
 		return

@@ -17,6 +17,9 @@ type Host interface {
 	// FailQueued fails the queued tasks, because no worker can be started to run them. The lock is held.
 	FailQueued(cause error)
 
+	// Tend is called whenever the alarm has gone off, and must set it again if it needs it. The lock is held.
+	Tend()
+
 	// Terminating runs once, with no lock held, when nothing is left to run.
 	Terminating()
 }
@@ -29,13 +32,17 @@ type Limits struct {
 	CoreTimeout bool
 	Eager       bool // workers up to Max come before the queue
 
+	SlowStart       bool // a worker must prepare itself before it can take a task
+	SubmitsNeedLock bool // submitters get no lease on the queue
+	LoansNeedLock   bool // no worker's place is put on offer
+
 	// Spawn, if not nil, starts a worker's goroutine. It must not panic.
 	Spawn func(run func()) error
 }
 
 // Counts is how many tasks have ended, or been taken on, in each way.
 type Counts struct {
-	Accepted, Failed, Rejected, Discarded, Canceled, Returned, CallerRan uint64
+	Accepted, Failed, Rejected, Discarded, Canceled, Returned, CallerRan, Retried uint64
 }
 
 // Scheduler is the scheduler of one pool. Its methods need the lock unless they say otherwise.
@@ -60,7 +67,6 @@ type Scheduler struct {
 	limits  Limits
 	resumed chan struct{} // nil unless the pool is paused
 	clock   Clock
-	alarm   alarm
 
 	submitsLeased, takesLeased bool
 
@@ -79,8 +85,8 @@ type Scheduler struct {
 func (s *Scheduler) Init(queue Queue, host Host) {
 	s.queue, s.host, s.terminated = queue, host, make(chan struct{})
 	s.lessee, _ = queue.(Lessee)
-	s.clock.epoch = rt.NewEpoch()
-	s.alarm.at, s.contexts.flushAt = Never, Never
+	s.clock.epoch, s.clock.alarm.goOff = rt.NewEpoch(), s.onAlarm
+	s.clock.alarm.at, s.contexts.flushAt = Never, Never
 	s.growthPause.reset()
 	s.ctl.Init()
 }
@@ -100,13 +106,13 @@ func (s *Scheduler) Configure(limits Limits) {
 	couldExpire := s.mayExpire()
 	s.limits = limits
 	s.limits.Capacity = min(limits.Capacity, math.MaxInt-2*ctl.MaxWorkers) // so that room cannot overflow
-	for w := s.idle.first(); w != nil; {
-		next := w.idleLinks.next.get()
+	for w := s.idle.First(); w != nil; {
+		next := w.idleLinks.Next()
 		if !couldExpire && s.mayExpire() {
 			w.idleSince = s.clock.Refresh()
 		}
 		if !w.launched && limits.Spawn != nil { // it would get its goroutine without Spawn
-			s.idle.remove(&w.idleLinks)
+			s.idle.Remove(&w.idleLinks)
 			s.retire(w)
 		}
 		w = next
@@ -128,7 +134,7 @@ func (s *Scheduler) Snapshot() Snapshot {
 	active := s.active() + s.acceptedGuests
 	return Snapshot{
 		Counts: c, State: s.State(), Workers: s.count() - s.spawning, Largest: s.largest,
-		Active: active, Queued: queued, Blocked: s.blocked.count(),
+		Active: active, Queued: queued, Blocked: s.blocked.count() + s.blocked.forTurns,
 		// This is derived, so that a worker that takes its tasks without the lock keeps no counter.
 		Completed: c.Accepted - c.Discarded - c.Canceled - c.Returned - uint64(queued+active),
 	}

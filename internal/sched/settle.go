@@ -105,7 +105,7 @@ func (s *Scheduler) settle() {
 	if s.blocked.count() > 0 {
 		s.admitBlocked() // before a worker is woken, since this can queue tasks
 	}
-	if s.needsWaking() && s.offered.len == 0 || s.blocked.arriving && s.idle.len > 0 {
+	if s.needsWaking() && s.offered.Len() == 0 || s.blocked.arriving && s.idle.Len() > 0 {
 		s.wakeWorker()
 	}
 	s.blocked.arriving = false
@@ -119,7 +119,7 @@ func (s *Scheduler) settle() {
 	if !s.running() {
 		s.owed.terminate = s.tryTerminate()
 	}
-	if s.lessee != nil && s.offered.len == 0 && (!s.submitsLeased || s.takesLeased != s.mayTakeUnlocked()) {
+	if s.lessee != nil && s.offered.Len() == 0 && (!s.submitsLeased || s.takesLeased != s.mayTakeUnlocked()) {
 		s.grant()
 	}
 }
@@ -141,7 +141,7 @@ func (s *Scheduler) RevokeSubmits() {
 
 func (s *Scheduler) revokeSubmits() {
 	s.submitsLeased = false
-	if s.offered.len > 0 {
+	if s.offered.Len() > 0 {
 		s.recallAll()
 	}
 	if s.lessee != nil {
@@ -169,11 +169,11 @@ func (s *Scheduler) grant() {
 	if !lease.Takes {
 		s.revokeAll()
 	}
-	if s.running() && s.blocked.count() == 0 {
+	if s.running() && s.blocked.count() == 0 && !s.limits.SubmitsNeedLock {
 		lease.Ready, lease.Delayed = s.queueable(s.room(s.queue.Backlog()))
 	}
 	if s.needsWaking() {
-		lease.Ready, lease.From = 0, s.alarm.at // only a task that the alarm will find
+		lease.Ready, lease.From = 0, s.clock.alarm.at // only a task that the alarm will find
 	}
 	if s.whenQuiet != nil { // a task that came and went on the lease would tell nobody
 		lease.Delayed = 0

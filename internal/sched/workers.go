@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/internal/ctl"
+	"github.com/poolgen/poolgen/internal/list"
 	"github.com/poolgen/poolgen/internal/rt"
 )
 
@@ -34,8 +35,8 @@ type Worker struct {
 	parker    *rt.Parker // nil until it has a goroutine
 	idleSince Instant    // kept only if workers can expire
 	nextOwed  *Worker
-	idleLinks link[Worker]
-	allLinks  link[Worker]
+	idleLinks list.Link[Worker]
+	allLinks  list.Link[Worker]
 }
 
 // workerState is described in the package's documentation.
@@ -53,12 +54,13 @@ const (
 
 // workers is the scheduler's count of its workers. The control word has their total.
 type workers struct {
-	all     list[Worker] // with the guests
-	idle    list[Worker] // the longest idle first
-	offered list[Worker]
+	all     list.List[Worker] // with the guests
+	idle    list.List[Worker] // the longest idle first
+	offered list.List[Worker]
 
 	inState  [retired + 1]int
-	skipping int // busy workers whose task was canceled just after they took it
+	batched  int // the tasks that busy workers hold besides their first
+	skipping int // tasks that were canceled just after a worker took them
 	spawning int // workers whose Spawn has not returned
 	reserved int // those of them that a submitter has a task for
 	largest  int
@@ -73,8 +75,19 @@ type workers struct {
 
 func (s *Scheduler) count() int { return s.ctl.Load().Workers() }
 
-// active counts the workers that hold a task.
-func (s *Scheduler) active() int { return s.inState[busy] - s.skipping }
+// active counts the tasks that workers hold.
+func (s *Scheduler) active() int { return s.inState[busy] + s.batched - s.skipping }
+
+// launch gives a new worker its goroutine after the next Unlock.
+func (s *Scheduler) launch(w *Worker) {
+	if s.limits.SlowStart {
+		s.setState(w, starting)
+	} else {
+		s.setState(w, searching)
+	}
+	s.noteLargest()
+	s.wakeLater(w)
+}
 
 func (s *Scheduler) setState(w *Worker, to workerState) {
 	s.inState[w.state]--
@@ -87,7 +100,7 @@ func (s *Scheduler) newWorker() *Worker {
 	s.RevokeSubmits()
 	s.ctl.AddWorker()
 	w := s.host.NewWorker()
-	s.all.pushBack(w, &w.allLinks)
+	s.all.PushBack(w, &w.allLinks)
 	s.inState[w.state]++
 	return w
 }
@@ -113,7 +126,7 @@ func (w *Worker) wake() {
 func (s *Scheduler) retire(w *Worker) {
 	s.RevokeSubmits()
 	s.setState(w, retired)
-	s.all.remove(&w.allLinks)
+	s.all.Remove(&w.allLinks)
 	s.ctl.RemoveWorker()
 }
 
@@ -125,9 +138,7 @@ func (s *Scheduler) addWorker(reserve bool) (*Worker, error) {
 	if s.limits.Spawn != nil {
 		return w, s.spawn(w, reserve)
 	}
-	s.setState(w, searching)
-	s.noteLargest()
-	s.wakeLater(w)
+	s.launch(w)
 	return w, nil
 }
 
@@ -208,14 +219,14 @@ func (s *Scheduler) StartNeededWorkers() {
 		if s.limits.Eager && !s.startsOnDemand() {
 			limit = s.limits.Max
 		}
-		return s.count() < limit && (s.Backlog().Len > s.vacancies() || s.Unattended())
+		return s.count() < limit && (s.Backlog().Len > s.Vacancies() || s.Unattended())
 	})
 }
 
 // GrowForBacklog starts workers, up to max, for the ready tasks that none is free to take, as
 // if those had found the queue full. It may release the lock meanwhile.
 func (s *Scheduler) GrowForBacklog() {
-	s.addWorkersWhile(func(int) bool { return s.count() < s.limits.Max && s.Backlog().Ready > s.vacancies() })
+	s.addWorkersWhile(func(int) bool { return s.count() < s.limits.Max && s.Backlog().Ready > s.Vacancies() })
 }
 
 // Prestart starts up to n core workers, and returns how many. It may release the lock meanwhile.
@@ -248,6 +259,21 @@ func (s *Scheduler) Took(w *Worker) { s.setState(w, busy) }
 // Release is for a worker that holds no task, or has done with one. It is then searching.
 func (s *Scheduler) Release(w *Worker) { s.setState(w, searching) }
 
+// Restart is Release for a worker that must prepare itself again before it takes a task.
+func (s *Scheduler) Restart(w *Worker) { s.setState(w, starting) }
+
+// RetireIfUnneeded retires a worker that is starting, unless queued tasks could use it, and reports whether it did.
+func (s *Scheduler) RetireIfUnneeded(w *Worker) bool {
+	needed := s.Backlog().Len > 0 && s.State() < ctl.Stop && s.count() <= s.limits.Max
+	if !needed {
+		s.retire(w)
+	}
+	return !needed
+}
+
+// AddBatched counts the tasks that a worker has taken besides its first or, if n is negative, has done with.
+func (s *Scheduler) AddBatched(n int) { s.batched += n }
+
 // Skipping is for whoever cancels a task that a worker has taken but not started.
 // That worker calls Skipped when it finds out.
 func (s *Scheduler) Skipping() { s.skipping++ }
@@ -259,7 +285,7 @@ func (s *Scheduler) Skipped() { s.skipping-- }
 // counts as active if the pool has accepted it. Termination waits for it either way.
 func (s *Scheduler) AddGuest(guest *Worker, accepted bool) {
 	guest.state = visiting
-	s.all.pushBack(guest, &guest.allLinks)
+	s.all.PushBack(guest, &guest.allLinks)
 	s.guests++
 	if accepted {
 		s.acceptedGuests++
@@ -268,7 +294,7 @@ func (s *Scheduler) AddGuest(guest *Worker, accepted bool) {
 
 // RemoveGuest undoes AddGuest.
 func (s *Scheduler) RemoveGuest(guest *Worker, accepted bool) {
-	s.all.remove(&guest.allLinks)
+	s.all.Remove(&guest.allLinks)
 	s.guests--
 	if accepted {
 		s.acceptedGuests--
@@ -280,9 +306,9 @@ func (s *Scheduler) Running() int { return s.active() + s.guests }
 
 // Bodies returns those of the busy workers and of the guests.
 func (s *Scheduler) Bodies() (bodies []Body) {
-	for l := s.all.head; l != nil; l = l.next {
-		if l.element.state == busy || l.element.state == visiting {
-			bodies = append(bodies, l.element.Body)
+	for w := s.all.First(); w != nil; w = w.allLinks.Next() {
+		if w.state == busy || w.state == visiting {
+			bodies = append(bodies, w.Body)
 		}
 	}
 	return bodies

@@ -50,6 +50,9 @@ type Ends struct {
 // Tail returns where the next task goes.
 func (e *Ends) Tail() Cursor { return Cursor(e.tail.Load()) }
 
+// HasCredit reports whether a submitter may be able to claim a slot.
+func (e *Ends) HasCredit() bool { return e.Tail().credits() > 0 }
+
 // Head returns where the oldest task is.
 func (e *Ends) Head() Cursor { return Cursor(e.head.Load()) }
 

@@ -165,13 +165,26 @@ func (q *Queue[T]) extend() *Segment[T] {
 
 // Pop removes the oldest entry. Workers may be taking at the same time.
 func (q *Queue[T]) Pop(into *queue.Entry[T]) bool {
-	for q.len() > 0 {
-		head, first := q.Head(), q.First()
-		switch {
-		case first.Holds(head) && q.Advance(head):
+	for {
+		head, first, found := q.seekFilled()
+		if !found {
+			return false
+		}
+		if q.Advance(head) {
 			first.emptyAll(head, into)
 			first.passed++
 			return true
+		}
+	}
+}
+
+// seekFilled moves the head to the oldest entry, if there is one.
+func (q *Queue[T]) seekFilled() (head Cursor, first *Segment[T], found bool) {
+	for q.len() > 0 {
+		head, first = q.Head(), q.First()
+		switch {
+		case first.Holds(head):
+			return head, first, true
 		case q.Head() != head: // a worker was quicker
 		case first.next != nil && int(head.Index()) == first.end:
 			q.dropFirst(head)
@@ -183,7 +196,7 @@ func (q *Queue[T]) Pop(into *queue.Entry[T]) bool {
 			rt.Yield() // a claimed slot is a queued task, and its submitter is about to fill it
 		}
 	}
-	return false
+	return 0, nil, false
 }
 
 // dropFirst moves the head, which has reached the end of its segment, to the next one.
