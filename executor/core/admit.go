@@ -7,7 +7,6 @@ import (
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/cell"
-	"github.com/poolgen/poolgen/internal/ctl"
 	"github.com/poolgen/poolgen/internal/guard"
 	"github.com/poolgen/poolgen/internal/rt"
 	"github.com/poolgen/poolgen/internal/sched"
@@ -36,8 +35,20 @@ func (x *Executor[T, R]) admit(ctx context.Context, e *queue.Entry[T], mode Mode
 	if x.leaser != nil && x.leaser.Offer(e.Task, e.Job, e.At) {
 		return nil
 	}
+	return x.admitWithLock(ctx, e, mode, 0)
+}
+
+// admitWithLock is admit for a prepared entry that cannot use the lease. If there is a deadline, the pool may shed the task.
+func (x *Executor[T, R]) admitWithLock(ctx context.Context, e *queue.Entry[T], mode Mode, deadline queue.Instant) error {
+	if x.ticketer != nil {
+		err := x.issueTicket(e)
+		if err != nil {
+			return err
+		}
+		defer x.releaseTicket(e.Ticket)
+	}
 	x.sched.Lock()
-	return x.admitLocked(ctx, e, mode, 0)
+	return x.admitLocked(ctx, e, mode, deadline)
 }
 
 // prepare gives an entry what the queue and the timings need.
@@ -73,7 +84,7 @@ func (x *Executor[T, R]) admitLocked(ctx context.Context, e *queue.Entry[T], mod
 	}
 
 	var err error
-	if deadline != 0 && x.sched.State() == ctl.Running && x.isDoomed(e, deadline) {
+	if deadline != 0 && x.sched.Accepts() && x.isDoomed(e, deadline) {
 		err = x.endSubmit(executor.ErrOverloaded)
 	} else {
 		err = x.enqueue(ctx, e, mode, policy)
@@ -111,19 +122,22 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 	var abort <-chan struct{}
 	abortIsKnown := ctx == context.Background()
 	for {
-		switch s.Admit(&request) {
+		switch x.place(&request, e) {
 		case sched.Closed:
 			return x.endSubmit(executor.ErrShutdown)
 		case sched.NoWorker:
 			return x.endSubmit(request.SpawnErr)
 		case sched.OnNewWorker:
-			if x.traits.FirstInFirstOut && s.HandOver(request.Worker) {
+			if x.traits.FirstInFirstOut && !x.needsWorker && s.HandOver(request.Worker) {
 				w := request.Worker.Body.(*Worker[T, R])
 				w.Entry, w.handed = *e, true
 				return x.endSubmit(nil)
 			}
 			return x.endSubmit(x.push(e))
 		case sched.InQueue:
+			if request.Replaces {
+				return x.endSubmit(x.displace(e))
+			}
 			return x.endSubmit(x.push(e))
 		case sched.Full:
 		}
@@ -144,6 +158,10 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 			request.Waits = abort == nil || !rt.Closed(abort)
 			s.Lock()
 			continue
+		case request.Waits && request.OverLimit:
+			if s.AwaitTurn(x.ticketer.Turn(e.Ticket), abort) {
+				continue
+			}
 		case request.Waits:
 			switch x.awaitRoom(&request, e, abort) {
 			case sched.Admitted:
@@ -161,12 +179,21 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 // push adds an entry to the queue.
 func (x *Executor[T, R]) push(e *queue.Entry[T]) error {
 	if !x.traits.CallsUserCode {
-		return x.queue.Push(*e)
+		return x.pushUnguarded(e)
 	}
 	returned := false
 	defer x.endExitedSubmit(&returned)
-	err := x.queue.Push(*e)
+	err := x.pushUnguarded(e)
 	returned = true
+	return err
+}
+
+func (x *Executor[T, R]) pushUnguarded(e *queue.Entry[T]) error {
+	hasMaxWait := x.trackForMaxWait(e)
+	err := x.queue.Push(*e)
+	if hasMaxWait && err == nil {
+		x.noteArrival(e.Job)
+	}
 	return err
 }
 
@@ -174,10 +201,14 @@ func (x *Executor[T, R]) push(e *queue.Entry[T]) error {
 func (x *Executor[T, R]) displace(e *queue.Entry[T]) error {
 	returned := false
 	defer x.endExitedSubmit(&returned)
+	hasMaxWait := x.trackForMaxWait(e)
 	found, err := x.queue.Displace(*e, &x.scratch)
 	returned = true
 	switch {
 	case found:
+		if hasMaxWait {
+			x.noteArrival(e.Job)
+		}
 		x.discard(&x.sched.Counts.Discarded, executor.ErrDiscarded)
 	case err == nil:
 		return errDropped
@@ -257,8 +288,8 @@ func (x *Executor[T, R]) awaitRoom(request *sched.Request, e *queue.Entry[T], ab
 
 func (x *Executor[T, R]) newBlockedSubmitter() *blockedSubmitter[T] {
 	sub := new(blockedSubmitter[T])
-	if !x.traits.CallsUserCode {
-		sub.Push = func() { _ = x.queue.Push(sub.entry) } // only user code can make it fail
+	if !x.traits.CallsUserCode && x.gate == nil { // a gate must be asked again
+		sub.Push = func() { _ = x.pushUnguarded(&sub.entry) } // only user code can make it fail
 	}
 	return sub
 }

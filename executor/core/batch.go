@@ -2,46 +2,162 @@ package core
 
 import (
 	"context"
+	"fmt"
+	"unsafe"
 
+	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/cell"
-	"github.com/poolgen/poolgen/internal/rt"
-	"github.com/poolgen/poolgen/internal/sched"
-	"github.com/poolgen/poolgen/internal/taskctx"
 )
 
-// batch is what a group and a stream have in common: a context for their tasks, and one job
-// that stands for them all. That job is watched and waited for, so the tasks need not be.
-type batch struct {
-	whole       cell.Job
-	wholeOrigin cell.Origin
-	origin      cell.Origin // of the tasks
-	sched       *sched.Scheduler
+// batch is the tasks that one call of a batch handler gets.
+//
+// Each task goes through the same steps as on any other pool, on a Worker record of its own: its
+// member. If no task has a job, a key or a hook to run, members are made only if the batch fails.
+type batch[T, R any] struct {
+	entries queue.Batch[T]
+	given   []T // the handler's own copy, less the tasks that have ended unrun
+	members []*Worker[T, R]
+	spare   []*Worker[T, R]
 
-	// The tasks' parent. It is an allocation of its own, or their subtasks would keep the batch, and it its parent.
-	scope *taskctx.Scope
+	begun, ended int // how many members have come so far
+
+	finished []*cell.Job // those that are owed a Notify
 }
 
-// open begins a batch of some kind of task. The owner must be a cell.Expirer.
-func (b *batch) open(ctx context.Context, home *cell.Home, s *sched.Scheduler, kind cell.Kind, owner cell.Batch) {
-	b.wholeOrigin = cell.Origin{Kind: cell.Whole, Home: home, Batch: owner}
-	b.origin = cell.Origin{Kind: kind, Home: home, Batch: owner}
-	b.whole.Origin = &b.wholeOrigin
-	b.whole.Adopt(ctx)
-	b.sched, b.scope = s, b.whole.NewScope()
-	s.Watch(&b.whole)
+// takeBatch moves the entry that the worker has just taken to a batch, with those that go with it. The lock is held.
+func (w *Worker[T, R]) takeBatch() {
+	x := w.x
+	b, reused := x.batches.Get().(*batch[T, R])
+	if !reused {
+		b = new(batch[T, R])
+	}
+	b.entries.KeepsTimes = x.Hooked()
+	b.entries.Add(&w.Entry)
+	if w.Retries == 0 { // a task that has failed a batch must be able to fail alone
+		x.batcher.PopRest(&b.entries)
+	}
+	w.batch, w.Entry = b, queue.Entry[T]{Retries: w.Retries}
+	x.sched.AddBatched(len(b.entries.Tasks) - 1)
 }
 
-// awaitScopeEnd must begin an Expire. A context ends its children one at a time, so news of
-// its end can come before the scope has ended, and the tasks take their error from the scope.
-func (b *batch) awaitScopeEnd() {
-	if b.scope.Err() == nil {
-		rt.Await(b.scope.Done(), nil)
+func (b *batch[T, R]) makeMembers(x *Executor[T, R]) {
+	for i := len(b.members); i < len(b.entries.Tasks); i++ {
+		if i == len(b.spare) {
+			b.spare = append(b.spare, x.newWorker())
+		}
+		b.spare[i].Entry, b.spare[i].isMember = b.entries.Entry(i), true
+	}
+	b.members = b.spare[:len(b.entries.Tasks)]
+}
+
+// BeginBatch is Begin for a pool that runs batches. Unless no task is left, the handler must be called next.
+func (w *Worker[T, R]) BeginBatch() (context.Context, []T) {
+	x, b := w.x, w.batch
+	w.InUserCode = true
+	if b.entries.IsPlain() && !x.Hooked() {
+		b.given = append(b.given, b.entries.Tasks...)
+	} else {
+		b.makeMembers(x)
+	}
+	for _, member := range b.members {
+		b.begun++
+		if member.beginMember() {
+			b.given = append(b.given, member.Task)
+		}
+	}
+	w.ctx, w.InUserCode = x.ctx, len(b.given) > 0
+	if w.InUserCode {
+		w.beginAttempt(x.config.Load().Timeout)
+	}
+	return w.ctx, b.given[:len(b.given):len(b.given)]
+}
+
+// beginMember reports whether the task should go to the handler. A BeforeExecute that panics fails only its own task.
+func (w *Worker[T, R]) beginMember() (begun bool) {
+	defer func() {
+		if !begun && w.InUserCode {
+			w.fail(recover())
+		}
+	}()
+	return w.Begin() != nil
+}
+
+// EndBatch is End for a pool that runs batches. A handler that has no results gives nil.
+func (w *Worker[T, R]) EndBatch(results []R, err error) {
+	var none R
+	given := len(w.batch.given)
+	if len(results) == given {
+		w.endBatch(results, err, mayRetry)
+	} else if err != nil || results == nil && unsafe.Sizeof(none) == 0 {
+		w.endBatch(nil, err, mayRetry)
+	} else {
+		w.endBatch(nil, fmt.Errorf("executor: the handler returned %d results for a batch of %d tasks", len(results), given), noRetry)
 	}
 }
 
-// close ends a batch whose tasks have all ended. It may be repeated.
-func (b *batch) close() {
-	b.scope.Close()
-	b.sched.Unwatch(&b.whole)
-	b.whole.End(cell.Queued, cell.Outcome{Phase: cell.Succeeded})
+func (w *Worker[T, R]) endBatch(results []R, err error, how ending) {
+	w.Returned()
+	b := w.batch
+	isLate := w.timeout != nil && w.timeout.HasRunOut()
+	if w.timeout != nil {
+		w.endTimeout(false)
+	}
+	w.ctx = nil
+	if err != nil || isLate {
+		b.makeMembers(w.x)
+	}
+	b.endMembers(results, err, how, isLate)
+}
+
+// endMembers ends the members that have not ended yet. If a hook calls runtime.Goexit, it goes on with the rest.
+func (b *batch[T, R]) endMembers(results []R, err error, how ending, isLate bool) {
+	defer func() {
+		if b.ended < len(b.members) {
+			b.endMembers(results, err, how, isLate)
+		}
+	}()
+	for b.ended < len(b.members) {
+		member, wasBegun := b.members[b.ended], b.ended < b.begun
+		b.ended++
+		if !wasBegun && member.Job.Tracked() && !member.start(member.Job) {
+			member.skipped = true
+		}
+		if member.skipped || wasBegun && !member.InUserCode {
+			continue
+		}
+		var result R
+		if len(results) > 0 {
+			result, results = results[0], results[1:]
+		}
+		member.hadCompany, member.isLate = len(b.given) > 1, isLate
+		member.end(result, err, how)
+	}
+}
+
+// concludeBatch is conclude for a worker that holds a batch.
+func (w *Worker[T, R]) concludeBatch() {
+	x, b := w.x, w.batch
+	w.batch, w.Retries = nil, 0
+	x.sched.AddBatched(1 - len(b.entries.Tasks))
+	for _, member := range b.members {
+		job := member.letGo()
+		if job != nil {
+			b.finished = append(b.finished, job)
+		}
+	}
+	b.entries.Reset()
+	clear(b.given)
+	b.given, b.members, b.begun, b.ended = b.given[:0], nil, 0, 0
+	if len(b.finished) == 0 {
+		x.batches.Put(b)
+		return
+	}
+	x.sched.Later(func() {
+		for _, job := range b.finished {
+			job.Notify()
+		}
+		clear(b.finished)
+		b.finished = b.finished[:0]
+		x.batches.Put(b)
+	})
 }

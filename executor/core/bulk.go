@@ -144,15 +144,18 @@ func (x *Executor[T, R]) emptyQueue(n int) (tasks []T, oneShots int) {
 
 func isSeries(job *cell.Job) bool { return job != nil && job.Origin.Kind == cell.Series }
 
-// failQueued fails the queued tasks, because no worker is left to run them.
-func (x *Executor[T, R]) failQueued(cause error) {
+// failQueued fails the queued tasks, for as long as no worker is coming to run them. It asks that under the lock.
+func (x *Executor[T, R]) failQueued(cause error, hopeless func() bool) {
 	err := fmt.Errorf("%w: %w", executor.ErrDiscarded, cause)
-	jobs := x.find(func(*queue.Entry[T]) bool { return x.sched.Unattended() })
-	x.takeOut(jobs, func() *cell.Job {
-		e := x.scratch
-		if e.Job.Origin.Kind.ReportsErrors() {
-			x.sched.Later(func() { x.report(context.WithoutCancel(e.Job.Parent), e.Task, err) })
-		}
-		return x.endUnrun(&x.sched.Counts.Discarded, err)
-	})
+	jobs := x.find(func(*queue.Entry[T]) bool { return hopeless() })
+	x.takeOut(jobs, func() *cell.Job { return x.failUnrun(err) })
+}
+
+// failUnrun is endUnrun for a tracked task that the pool has given up on, which somebody must hear of.
+func (x *Executor[T, R]) failUnrun(err error) *cell.Job {
+	e := x.scratch
+	if e.Job.Origin.Kind.ReportsErrors() {
+		x.sched.Later(func() { x.report(context.WithoutCancel(e.Job.Parent), e.Task, err) })
+	}
+	return x.endUnrun(&x.sched.Counts.Discarded, err)
 }

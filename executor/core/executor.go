@@ -21,21 +21,32 @@ var ErrNilFunc = errors.New("executor: nil function")
 type Parts[T, R any] struct {
 	Shape     Shape
 	Queue     queue.Queue[T]
-	RunWorker func(*Worker[T, R]) // runs the worker's task, and more while it can take them without the lock
-	Handle    func(context.Context, T) (R, error)
-	IsNil     func(T) bool // nil if T has no nil to refuse
+	Layers    []queue.Layer[T]                    // around the queue, the innermost first
+	RunWorker func(*Worker[T, R])                 // runs the worker's task, and more while it can take them without the lock
+	Handle    func(context.Context, T) (R, error) // for tasks that run in place; nil with batches or state
+	IsNil     func(T) bool                        // nil if T has no nil to refuse
+
+	// OpenState, if not nil, makes one worker's state. That takes the place of RunWorker.
+	OpenState func(context.Context) (WorkerState[T, R], error)
 }
 
 // Executor is everything in a pool but its queue and its hot paths.
 type Executor[T, R any] struct {
 	// Fixed by Init.
 	parts  Parts[T, R]
-	queue  queue.Queue[T]
-	leaser queue.Leaser[T] // nil unless the queue is one
+	queue  queue.Queue[T] // the outermost layer
 	traits queue.Traits
 	name   string
 	ctx    context.Context // of the tasks that bring none
 	labels workerLabels
+
+	// Each is nil unless the queue, or one of its layers, is one.
+	leaser   queue.Leaser[T]
+	gate     queue.Gate
+	ticketer queue.Ticketer[T]
+	batcher  queue.Batcher[T]
+
+	needsWorker bool // no task can run on its caller's goroutine
 
 	// Written under the lock by Init and Reconfigure. It publishes a Config that never changes.
 	config atomic.Pointer[Config[T]]
@@ -48,13 +59,18 @@ type Executor[T, R any] struct {
 	shedder shedder
 
 	home    cell.Home
-	origins [cell.Called + 1]cell.Origin // for the kinds of job that belong to no batch
+	origins [cell.Called + 1]cell.Origin // for the kinds of job that belong to no set
 
 	sched sched.Scheduler
 
 	// Under the scheduler's lock.
-	scratch queue.Entry[T] // for an entry on its way out of the queue; empty between holds
-	closing closing[T]
+	scratch  queue.Entry[T] // for an entry on its way out of the queue; empty between holds
+	closing  closing[T]
+	arrivals arrivals
+	states   states
+
+	// Added to by whoever ends a task. It orders nothing.
+	late atomic.Uint64
 
 	// Stored by ExecuteContext, and cleared by whoever has done with a task that has it.
 	// It publishes a job of the kind Values, which never changes.
@@ -65,6 +81,7 @@ type Executor[T, R any] struct {
 	submitters sync.Pool // of *blockedSubmitter[T]
 	offered    sync.Pool // of *Worker[T, R] that may be on offer, which keeps each with one processor
 	guests     sync.Pool // of *Worker[T, R]
+	batches    sync.Pool // of *batch[T, R]
 }
 
 // Init prepares the Executor of a new pool.
@@ -73,8 +90,8 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 	if err != nil {
 		return err
 	}
-	x.parts, x.queue, x.traits, x.name = parts, parts.Queue, parts.Queue.Traits(), config.Name
-	x.leaser, _ = parts.Queue.(queue.Leaser[T])
+	x.parts, x.name = parts, config.Name
+	x.stackQueues()
 	x.home.Init((*futures[T, R])(x), x.name)
 	x.ctx = x.home.Stopper.Context()
 	x.labels.init(x.home.Labels)
@@ -82,7 +99,7 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 		x.origins[kind] = cell.Origin{Kind: cell.Kind(kind), Home: &x.home}
 	}
 	x.closing.until = queue.Never
-	x.sched.Init(parts.Queue, (*host[T, R])(x))
+	x.sched.Init(x.queue, (*host[T, R])(x))
 	x.apply(&config)
 	return nil
 }
@@ -92,10 +109,14 @@ func (x *Executor[T, R]) apply(config *Config[T]) {
 		x.timings.Store(new(timings[T]))
 	}
 	x.config.Store(config)
-	x.hooked.Store(config.BeforeExecute != nil || config.AfterExecute != nil || config.Timings || config.Shed)
+	x.hooked.Store(config.BeforeExecute != nil || config.AfterExecute != nil || config.Timings || config.Shed || config.Timeout > 0)
 	x.shedder.configure(config.Shed)
 	x.timed.Store(config.Timings)
-	x.sched.Configure(config.limits(x.parts.Shape.Kind))
+	x.sched.Configure(x.schedulerLimits(config))
+	if x.gate != nil {
+		x.gate.Configure(config.flow(x.parts.Shape))
+	}
+	x.discardOverdue()
 }
 
 // Config returns the current configuration.
@@ -163,6 +184,7 @@ func (x *Executor[T, R]) Stats() executor.Stats {
 		Blocked: s.Blocked, MaxWorkers: most, Capacity: capacity,
 		Accepted: s.Accepted, Completed: s.Completed, Failed: s.Failed, Rejected: s.Rejected,
 		Discarded: s.Discarded, Canceled: s.Canceled, Returned: s.Returned, CallerRan: s.CallerRan,
+		Retried: s.Retried, Late: x.late.Load(),
 	}
 }
 
@@ -197,7 +219,12 @@ func (h *host[T, R]) NewWorker() *sched.Worker { return &(*Executor[T, R])(h).ne
 
 func (h *host[T, R]) FailQueued(cause error) {
 	x := (*Executor[T, R])(h)
-	x.sched.Later(func() { x.failQueued(cause) })
+	x.sched.Later(func() { x.failQueued(cause, x.sched.Unattended) })
+}
+
+func (h *host[T, R]) Tend() {
+	h.queue.Tend()
+	(*Executor[T, R])(h).discardOverdue()
 }
 
 func (h *host[T, R]) Terminating() {

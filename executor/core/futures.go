@@ -87,10 +87,7 @@ func (x *Executor[T, R]) withdrawLocked(job *cell.Job, outcome cell.Outcome) boo
 
 // discard counts the entry in scratch, which has left the queue unrun, and fails its future.
 func (x *Executor[T, R]) discard(counter *uint64, err error) {
-	job := x.endUnrun(counter, err)
-	if job != nil {
-		x.sched.Notify(job)
-	}
+	x.sched.Notify(x.endUnrun(counter, err))
 }
 
 // endUnrun is discard, but returns the job, if any, that the caller must have notified.

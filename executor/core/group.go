@@ -17,7 +17,7 @@ var errGroupOver = fmt.Errorf("%w: the group's Wait has returned", executor.ErrC
 
 // group is the pool's side of an executor.Group.
 type group[T, R any] struct {
-	batch
+	taskSet
 	x *Executor[T, R]
 
 	runsInPlace bool // it is a fork, and may run its tasks in place

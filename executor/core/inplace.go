@@ -30,6 +30,22 @@ func (x *Executor[T, R]) tryBorrow() *Worker[T, R] {
 	return nil
 }
 
+// borrow returns a worker in whose place a task can start now, or nil. The lock is held.
+func (x *Executor[T, R]) borrow(e *queue.Entry[T]) *Worker[T, R] {
+	if x.needsWorker || x.gate != nil && x.fit(e) != queue.Ready {
+		return nil
+	}
+	record := x.sched.Borrow()
+	if record == nil {
+		return nil
+	}
+	if x.gate != nil {
+		e.Ticket = x.gate.Start(e.Ticket)
+	}
+	x.sched.Counts.Accepted++
+	return record.Body.(*Worker[T, R])
+}
+
 func (x *Executor[T, R]) runBorrowed(w *Worker[T, R], e *queue.Entry[T]) {
 	w.Entry, w.begun = *e, true
 	w.Job.BeginInPlace()
@@ -39,7 +55,7 @@ func (x *Executor[T, R]) runBorrowed(w *Worker[T, R], e *queue.Entry[T]) {
 
 func (x *Executor[T, R]) giveBack(w *Worker[T, R]) {
 	s := &x.sched
-	if w.finished != nil && !w.failed {
+	if w.finished != nil && !w.failed && x.gate == nil {
 		// Only this goroutine has the future, so it can complete before the place is free.
 		w.Entry, w.begun = queue.Entry[T]{}, false
 		w.publish()
@@ -52,7 +68,9 @@ func (x *Executor[T, R]) giveBack(w *Worker[T, R]) {
 	w.conclude()
 	s.GiveBack(&w.record)
 	s.Unlock()
-	x.offered.Put(w)
+	if x.gate == nil {
+		x.offered.Put(w)
+	}
 }
 
 // newGuest returns a guest for an entry that is not in the queue, under the lock.
@@ -87,8 +105,9 @@ func (x *Executor[T, R]) dismiss(w *Worker[T, R]) {
 
 // allowsInPlace reports whether a goroutine that has this context may run tasks outside the
 // workers' places. On a single pool only its running task may, of which they are then a part.
+// None may if that would pass a gate, or if a task needs what only a worker has.
 func (x *Executor[T, R]) allowsInPlace(waiter context.Context) bool {
-	return x.parts.Shape.Kind != Single || x.home.Runs(waiter)
+	return x.gate == nil && !x.needsWorker && (x.parts.Shape.Kind != Single || x.home.Runs(waiter))
 }
 
 // runHere takes a job out of the queue and runs it, unless a worker has been quicker. If the

@@ -26,9 +26,15 @@ func (x *Executor[T, R]) newJobs(parent context.Context, n int, origin *cell.Ori
 // so that none starts because another has ended.
 func abandonAll(jobs []*cell.Job, end func(*cell.Job) cell.Outcome, unqueue func(*cell.Job)) {
 	for _, job := range slices.Backward(jobs) {
-		unqueue(job)
-		if job.Phase() == cell.Running {
-			job.Abandon(end(job))
+		for {
+			unqueue(job)
+			if job.Phase() == cell.Running {
+				job.Abandon(end(job))
+			}
+			if hasEnded(job) || !job.Started() {
+				break
+			}
+			rt.Yield() // it has just gone back to the queue for another attempt
 		}
 	}
 }

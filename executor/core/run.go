@@ -30,7 +30,7 @@ func (w *Worker[T, R]) Begin() context.Context {
 		return nil
 	}
 	w.InUserCode = true
-	if x.Hooked() && !w.unaccepted {
+	if x.Hooked() || w.Retries > 0 {
 		w.beginHooks()
 	}
 	return w.ctx
@@ -64,6 +64,14 @@ func (w *Worker[T, R]) start(job *cell.Job) bool {
 func (w *Worker[T, R]) beginHooks() {
 	x := w.x
 	config := x.config.Load()
+	if w.isMember {
+		w.beginAttempt(0) // the batch has the timeout
+	} else {
+		w.beginAttempt(config.Timeout)
+	}
+	if w.unaccepted {
+		return
+	}
 	if config.BeforeExecute != nil {
 		ctx := config.BeforeExecute(w.ctx, w.Task)
 		if ctx != nil {
@@ -93,34 +101,52 @@ func (w *Worker[T, R]) Returned() {
 // whether the worker may take its next task without the lock. After a failure it may not,
 // so that the task is counted as failed and as completed at the same instant.
 func (w *Worker[T, R]) End(result R, err error) bool {
-	w.end(result, err, false)
+	w.end(result, err, mayRetry)
 	return !w.failed
 }
+
+// ending is how a call of the handler has ended, besides its error.
+type ending uint8
+
+const (
+	mayRetry ending = iota
+	noRetry
+	panicked
+)
 
 // recoverTask fails the task that has panicked or called runtime.Goexit. It must be deferred.
 func (w *Worker[T, R]) recoverTask() {
 	if w.InUserCode {
-		var none R
-		w.end(none, guard.Failure(recover()), true)
+		w.fail(recover())
 	}
 }
 
-func (w *Worker[T, R]) end(result R, err error, panicked bool) {
+func (w *Worker[T, R]) fail(recovered any) {
+	var none R
+	if w.batch != nil {
+		w.endBatch(nil, guard.Failure(recovered), panicked)
+	} else {
+		w.end(none, guard.Failure(recovered), panicked)
+	}
+}
+
+func (w *Worker[T, R]) end(result R, err error, how ending) {
 	w.Returned()
 	job, ctx, hooks := w.Job, w.ctx, w.hooks
 	w.ctx, w.hooks, w.finished = nil, nil, job
 	if !job.Tracked() {
 		w.failed = err != nil
-		if w.failed || hooks != nil {
-			w.endHooks(ctx, hooks, err, panicked)
+		if w.failed || hooks != nil || w.timeout != nil || w.isLate {
+			w.endHooks(ctx, hooks, err, how)
 		}
 		return
 	}
 	if err == nil {
 		err = job.Noted()
 	}
-	w.outcome, w.failed = job.Returned(err), err != nil
 	kind := job.Origin.Kind
+	parentHasEnded := !kind.Detached() && job.Parent.Err() != nil
+	w.outcome, w.failed = job.Returned(err, parentHasEnded), err != nil
 	if kind != cell.Grouped { // nobody could read it, and the group may keep the job for a while
 		layout.Cell[R](job).Value = result
 	}
@@ -128,27 +154,41 @@ func (w *Worker[T, R]) end(result R, err error, panicked bool) {
 	if kind == cell.Called { // its caller's next task can run in place, if this worker does not linger in that place
 		w.record.Streak = 0
 	}
-	if kind == cell.Invoked && !panicked && job.Parent.Err() != nil {
+	if kind == cell.Invoked && how != panicked && parentHasEnded {
 		w.outcome = job.Expired()
 	}
-	if w.failed || hooks != nil || kind == cell.Series {
-		w.endHooks(ctx, hooks, err, panicked)
+	w.isLate = w.isLate || parentHasEnded || job.Phase().Final()
+	if w.failed || hooks != nil || kind == cell.Series || w.timeout != nil || w.isLate {
+		w.endHooks(ctx, hooks, err, how)
 	}
-	if kind != cell.Series {
+	if kind != cell.Series && w.retryAt == 0 {
 		job.EndContext()
 	}
 }
 
-// endHooks defers its steps so that each runs even if the one before calls runtime.Goexit.
-func (w *Worker[T, R]) endHooks(ctx context.Context, hooks *Config[T], err error, panicked bool) {
+// endHooks is all that the end of a task can need beyond the usual. It defers its steps so that each runs even if the one before calls runtime.Goexit.
+func (w *Worker[T, R]) endHooks(ctx context.Context, hooks *Config[T], err error, how ending) {
 	x, job := w.x, w.Job
 	if ctx == nil {
 		ctx = x.ctx
 	}
+	if w.timeout != nil {
+		w.isLate = w.isLate || w.timeout.HasRunOut()
+		defer w.endTimeout(err == nil && job != nil && job.Origin.Kind == cell.Called)
+	}
+	if err != nil && how == mayRetry && x.parts.Shape.HasRetry {
+		w.planRetry(err)
+	}
+	if w.retryAt != 0 {
+		w.retryCtx, w.outcome.Err = ctx, err
+	} else if w.isLate && !w.unaccepted {
+		x.late.Add(1)
+	}
+	w.isLate = false
 	if job != nil && job.Origin.Kind == cell.Series {
 		defer x.planNextRun(ctx, &w.Entry, err)
 	}
-	if err != nil && (panicked || job == nil || job.Origin.Kind.ReportsErrors()) {
+	if err != nil && w.retryAt == 0 && (how == panicked || job == nil || job.Origin.Kind.ReportsErrors()) {
 		defer x.report(ctx, w.Task, err)
 	}
 	if hooks == nil {
@@ -194,27 +234,54 @@ func (w *Worker[T, R]) publish() {
 // conclude lets go of the worker's task, under the lock. Its future completes in the same
 // hold in which the worker is released, so whoever finds the pool idle finds the future complete.
 func (w *Worker[T, R]) conclude() {
-	x, job := w.x, w.finished
-	s := &x.sched
-	if w.skipped {
-		s.Skipped()
+	if w.batch != nil {
+		w.concludeBatch()
+		return
 	}
-	if w.failed && !w.unaccepted {
-		s.Counts.Failed++
+	job := w.letGo()
+	if job != nil {
+		w.x.sched.Notify(job)
+	}
+}
+
+// letGo is conclude for one task. It returns the job if the caller must have that notified.
+func (w *Worker[T, R]) letGo() (ended *cell.Job) {
+	x, job := w.x, w.finished
+	if w.skipped {
+		x.sched.Skipped()
 	}
 	switch {
-	case !w.unaccepted && x.queue.Ended(&w.Entry, &w.outcome):
-		s.RevokeSubmits() // places are on offer only while the queue is empty
-		s.Counts.Accepted++
-		x.dropIfUnwanted(&w.Entry)
+	case w.runsAgain():
 	case !job.Tracked():
 		x.forgetValues(job)
 	case job.Finish(cell.Running, w.outcome):
-		s.Notify(job)
+		ended = job
 	}
 	if w.current.Load() != nil {
 		w.current.Store(nil)
 	}
 	w.Entry, w.finished, w.outcome = queue.Entry[T]{}, nil, cell.Outcome{}
 	w.begun, w.skipped, w.failed = false, false, false
+	return ended
+}
+
+// runsAgain counts a task that has run, and tells the queue. It reports whether that has taken the task back.
+func (w *Worker[T, R]) runsAgain() bool {
+	x := w.x
+	s := &x.sched
+	switch {
+	case w.unaccepted:
+		return false
+	case w.retryAt != 0:
+		return w.retry()
+	case w.failed:
+		s.Counts.Failed++
+	}
+	if !x.queue.Ended(&w.Entry, &w.outcome) {
+		return false
+	}
+	s.RevokeSubmits() // places are on offer only while the queue is empty
+	s.Counts.Accepted++
+	x.dropIfUnwanted(&w.Entry)
+	return true
 }

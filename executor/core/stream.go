@@ -35,7 +35,7 @@ const fedAll = 1 << 63
 // is the consumer. A feeder goroutine reads the input, so that a finished result never waits
 // for the next input to arrive.
 type stream[V, T, R any] struct {
-	batch
+	taskSet
 	x        *Executor[T, R]
 	style    streamStyle
 	reuses   bool     // a job may serve another task once its result has been read
@@ -339,7 +339,7 @@ func (s *stream[V, T, R]) finish(complete bool) {
 		s.close()
 	}
 	s.whole.Wait(nil)
-	s.handlers.End(cell.Running, s.handlers.Returned(nil))
+	s.handlers.End(cell.Running, s.handlers.Returned(nil, s.scope.Err() != nil))
 	s.x.streams.leave(&s.share)
 	awaitFor(s.feederDone, inputGrace)
 }

@@ -149,8 +149,7 @@ func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) (err
 	} else {
 		e := queue.Entry[T]{Task: task, Job: job}
 		x.prepare(&e)
-		x.sched.Lock()
-		err = x.admitLocked(ctx, &e, ByPolicy, deadline)
+		err = x.admitWithLock(ctx, &e, ByPolicy, deadline)
 	}
 	if err == nil {
 		x.sched.Watch(job)
@@ -205,19 +204,32 @@ func (x *Executor[T, R]) call(ctx context.Context, job *cell.Job, task T) error 
 		x.runBorrowed(w, &e)
 		return nil
 	}
-	deadline := x.deadlineOf(ctx)
-	x.sched.LockBusy()
-	record := x.sched.Borrow()
-	if record != nil {
-		x.sched.Counts.Accepted++
-		x.sched.Unlock()
-		x.runBorrowed(record.Body.(*Worker[T, R]), &e)
-		return nil
+	w, err := x.borrowOrAdmit(ctx, &e)
+	if w != nil {
+		x.runBorrowed(w, &e) // which may leave it queued for another attempt
 	}
-	err := x.admitLocked(ctx, &e, ByPolicy, deadline)
 	if err == nil && !job.Phase().Final() && !job.Wait(ctx.Done()) {
 		job.Expire()
 		job.Wait(nil) // a handler that has started may be using the caller's memory
 	}
 	return err
+}
+
+// borrowOrAdmit returns a worker in whose place the caller must run the task, or else submits it.
+func (x *Executor[T, R]) borrowOrAdmit(ctx context.Context, e *queue.Entry[T]) (*Worker[T, R], error) {
+	if x.ticketer != nil {
+		err := x.issueTicket(e)
+		if err != nil {
+			return nil, err
+		}
+		defer x.releaseTicket(e.Ticket)
+	}
+	deadline := x.deadlineOf(ctx)
+	x.sched.LockBusy()
+	w := x.borrow(e)
+	if w == nil {
+		return nil, x.admitLocked(ctx, e, ByPolicy, deadline)
+	}
+	x.sched.Unlock()
+	return w, nil
 }

@@ -26,19 +26,27 @@ type Worker[T, R any] struct {
 	unaccepted bool // the task runs under caller_runs
 	skipped    bool // the job ended before the worker could start it
 	failed     bool
+	isMember   bool // it holds one task of a batch, and has no goroutine or place of its own
+	hadCompany bool // other tasks were in that batch
+	isLate     bool // the attempt's timeout has run out
 
 	x      *Executor[T, R]
 	record sched.Worker
+	state  *WorkerState[T, R] // nil unless the pool has state, and the worker has made its own
+	batch  *batch[T, R]       // nil unless the worker holds one
 
 	// From Begin to End.
 	ctx       context.Context
 	hooks     *Config[T]
+	timeout   *cell.Timeout
 	startedAt queue.Instant // kept only for timings and for shedding
 	timing    timing[T]
 
 	// From End until the worker has taken its next task, or the lock.
 	finished *cell.Job
 	outcome  cell.Outcome
+	retryAt  queue.Instant   // 0 unless the task is to be tried again
+	retryCtx context.Context // for OnError, should that not happen after all
 
 	// Stored by the worker before a tracked job's handler runs, after which it reads the pool's
 	// state. ShutdownNow writes the state and then reads this, so one of them interrupts the job.
@@ -62,16 +70,23 @@ func (w *Worker[T, R]) Main() {
 		}
 	}()
 	for !retired {
-		retired = w.serve()
+		if w.x.parts.OpenState == nil {
+			retired = w.serve(w.x.parts.RunWorker)
+		} else {
+			retired = !w.openState() || w.serve(w.state.Run)
+		}
+		if w.state != nil {
+			w.closeState()
+		}
 	}
 }
 
 // serve runs tasks until the worker is retired or a task panics, so that recovering costs
 // a deferred call for each panic and not for each task.
-func (w *Worker[T, R]) serve() (retired bool) {
+func (w *Worker[T, R]) serve(run func(*Worker[T, R])) (retired bool) {
 	defer w.recoverTask()
 	for w.awaitTask() {
-		w.x.parts.RunWorker(w)
+		run(w)
 	}
 	return true
 }
@@ -82,12 +97,21 @@ func (w *Worker[T, R]) exit(recovered any) {
 	if recovered != nil {
 		panic(recovered)
 	}
-	if w.record.Retired() { // it was running OnTerminated
+	defer w.replace()
+	if w.state != nil {
+		w.closeState()
+	}
+}
+
+func (w *Worker[T, R]) replace() {
+	if w.record.Retired() { // it was running OnTerminated, or closing its state
 		return
 	}
 	s := &w.x.sched
 	s.Lock()
-	w.conclude()
+	if w.record.Busy() {
+		w.conclude()
+	}
 	s.Release(&w.record)
 	s.Replace(&w.record)
 	s.Unlock()
@@ -101,14 +125,13 @@ func (w *Worker[T, R]) awaitTask() bool {
 		w.handed = false
 		return true
 	}
-	x := w.x
-	s := &x.sched
+	s := &w.x.sched
 	s.LockBusy()
 	if w.record.Busy() {
 		w.conclude()
 	}
 	s.Release(&w.record)
-	for !s.MayTake() || !x.pop(&w.Entry) {
+	for !s.MayTake() || !w.take() {
 		if !s.AwaitTask(&w.record) {
 			return false
 		}
@@ -116,6 +139,23 @@ func (w *Worker[T, R]) awaitTask() bool {
 	s.Took(&w.record)
 	s.Unlock()
 	return true
+}
+
+// take takes the worker's next task or batch, if one is ready. The lock is held.
+func (w *Worker[T, R]) take() bool {
+	x := w.x
+	if len(x.arrivals.list) > 0 {
+		x.arrivals.oldest() // so that a pool that goes idle keeps no task that has run
+	}
+	if x.batcher == nil {
+		return x.pop(&w.Entry)
+	}
+	x.sched.RevokeSubmits()
+	found := x.pop(&w.Entry)
+	if found {
+		w.takeBatch()
+	}
+	return found
 }
 
 // LockToTake takes the pool's lock for a busy worker, and reports whether it may take its next

@@ -45,6 +45,8 @@ func (j *Job) value(key any, canceler func() context.Context) any {
 		return j
 	case homeKey{}:
 		return j.Origin.Home
+	case taskctx.RetriesKey{}: // a subtask has attempts of its own
+		return 0
 	case taskctx.CancelKey:
 		return canceler().Value(key)
 	case taskctx.LabelsKey:

@@ -17,10 +17,10 @@ func (j *Job) Expired() Outcome {
 	return Outcome{Aborted, parentFirst, taskctx.Because(j.Parent, taskctx.ErrCanceled)}
 }
 
-// Returned gives the outcome of a task whose handler has just returned. No lock may be held.
-func (j *Job) Returned(err error) Outcome {
+// Returned gives the outcome of a task whose handler has just returned.
+func (j *Job) Returned(err error, parentHasEnded bool) Outcome {
 	outcome := Outcome{Phase: Succeeded, Err: err}
-	if j.Origin.Kind != Streamed && j.Origin.Kind != Called && j.Parent.Err() != nil { // those contexts outlive the task
+	if parentHasEnded && j.Origin.Kind != Streamed && j.Origin.Kind != Called { // those contexts outlive the task
 		outcome.flags = parentFirst
 	}
 	if err != nil {
@@ -168,14 +168,16 @@ func (j *Job) Err() error {
 // Watch is a watch on a queued job's parent; see package ctxwatch.
 type Watch interface{ Stop() }
 
-// SetWatch has the watch stopped when the job starts or ends, or now if it has.
+// SetWatch has the watch stopped when the job starts or ends, or now if it has. It stops any earlier one.
 func (j *Job) SetWatch(watch Watch) {
 	x := j.needExtra()
 	x.mu.Lock()
-	x.watch = watch
+	if j.Phase() == Queued {
+		x.watch, watch = watch, x.watch
+	}
 	x.mu.Unlock()
-	if j.Phase() != Queued {
-		j.Unwatch()
+	if watch != nil {
+		watch.Stop()
 	}
 }
 

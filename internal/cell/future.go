@@ -50,7 +50,12 @@ func (j *Job) Stop() bool {
 // Cancel cancels a task whether or not it has started, and reports false if it has ended.
 func (j *Job) Cancel() bool {
 	if j.Origin.Kind != Series {
-		return j.Stop() || j.Abandon(Outcome{Phase: Canceled})
+		for !j.Phase().Final() { // a task that is retried goes back and forth
+			if j.Stop() || j.Abandon(Outcome{Phase: Canceled}) {
+				return true
+			}
+		}
+		return false
 	}
 	return j.cancelWith(func() bool {
 		for !j.Phase().Final() { // a series goes back and forth, and Stop may only end it after this run

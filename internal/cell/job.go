@@ -40,6 +40,7 @@ const (
 	claimed                       // see Claim
 	inPlace                       // see StartInPlace
 	pinned                        // see Pin
+	kept                          // see KeepIdentity
 )
 
 // Job is the part of a task's record that does not depend on its types. With a
@@ -160,6 +161,9 @@ func (j *Job) start(flags uint32) bool {
 // to start, and reports false if it has started or ended.
 func (j *Job) Pin() bool { return j.move(Queued, Queued, pinned) }
 
+// KeepIdentity keeps a queued job from being used for another task later.
+func (j *Job) KeepIdentity() { j.move(Queued, Queued, kept) }
+
 // Requeue readies a running task for another run, unless it has been canceled.
 func (j *Job) Requeue() bool { return j.move(Running, Queued, 0) }
 
@@ -177,8 +181,8 @@ func (j *Job) File() bool { return j.word.CompareAndSwap(uint32(Queued), uint32(
 func (j *Job) CancelUnfiled() bool { return j.word.CompareAndSwap(uint32(Queued), uint32(Canceled)) }
 
 // Reset makes a job that has plainly succeeded new again, for an owner that has
-// given it to nobody, unless it has been pinned. Its last finisher may yet call Notify, which is harmless.
+// given it to nobody, unless it has been pinned or kept. Its last finisher may yet call Notify, which is harmless.
 func (j *Job) Reset() bool {
 	word := j.word.Load()
-	return j.extra() == nil && word&pinned == 0 && Phase(word&phaseMask) == Succeeded && j.word.CompareAndSwap(word, uint32(Queued))
+	return j.extra() == nil && word&(pinned|kept) == 0 && Phase(word&phaseMask) == Succeeded && j.word.CompareAndSwap(word, uint32(Queued))
 }

@@ -26,7 +26,7 @@ func (c *Cell[R]) Complete(value R, err error) bool {
 		return false
 	}
 	c.Value = value
-	return c.Job.End(Running, c.Job.Returned(err))
+	return c.Job.End(Running, c.Job.Returned(err, false))
 }
 
 // noPool is the Pool of a promise.

@@ -3,6 +3,7 @@
 package rt
 
 import (
+	"math/rand/v2"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -35,6 +36,9 @@ func Spin(n int) {
 // microsecond. That is faster for both than passing its cache line back and forth,
 // which takes up to 0.2 µs each way.
 func Backoff() { Spin(4000) }
+
+// Jitter returns a random duration from 0 to most.
+func Jitter(most time.Duration) time.Duration { return rand.N(most + 1) }
 
 // Await blocks until one of two channels is closed, and reports whether event
 // is. Abort may be nil.

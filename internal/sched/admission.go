@@ -80,7 +80,7 @@ func (s *Scheduler) queueable(r room) (ready, delayed int) {
 // place says where a task would go. The backlog must come from Backlog.
 func (s *Scheduler) place(r *Request, b Backlog) Placement {
 	switch {
-	case !s.running():
+	case !s.Accepts():
 		return Closed
 	case r.Replaces:
 		return InQueue
@@ -137,7 +137,7 @@ func (s *Scheduler) Admit(r *Request) Placement {
 		default:
 			r.triedSpawn, r.Unlocked = true, r.Unlocked || s.limits.Spawn != nil
 			r.Worker, r.SpawnErr = s.addWorker(true)
-			if r.SpawnErr == nil && !r.Delayed && s.running() && s.count() <= s.limits.Max {
+			if r.SpawnErr == nil && !r.Delayed && s.Accepts() && s.count() <= s.limits.Max {
 				return OnNewWorker
 			}
 		}

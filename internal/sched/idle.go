@@ -37,7 +37,7 @@ func (s *Scheduler) AwaitTask(w *Worker) bool {
 	w.Streak = 0
 	// Tasks with waiters come from goroutines that need the processors too, so only one worker may spin for those.
 	crowded := w.HadWaiters && s.inState[searching] > 1
-	if earned && !crowded && s.running() && s.MayTake() && rt.Multicore() {
+	if earned && !crowded && s.Accepts() && s.MayTake() && rt.Multicore() {
 		s.linger(w)
 		return true
 	}
@@ -148,7 +148,7 @@ func (s *Scheduler) floor() int {
 func (s *Scheduler) mayExpire() bool { return s.floor() < s.limits.Max }
 
 func (s *Scheduler) mayRetire() bool {
-	return s.idle.Len() > 0 && (s.count() > s.floor() || !s.running())
+	return s.idle.Len() > 0 && (s.count() > s.floor() || !s.Accepts())
 }
 
 // retireIdle dismisses the idle workers that are surplus, expired or shut down, the longest idle first.
@@ -157,7 +157,7 @@ func (s *Scheduler) retireIdle() {
 		w := s.idle.First()
 		wanted := s.count() <= s.limits.Max && s.State() < ctl.Stop
 		expiry := w.idleSince.Add(s.limits.KeepAlive)
-		if wanted && s.running() && expiry > s.clock.last {
+		if wanted && s.Accepts() && expiry > s.clock.last {
 			s.clock.AlarmBy(expiry)
 			return
 		}

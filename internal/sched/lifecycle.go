@@ -20,7 +20,7 @@ func (s *Scheduler) Stop() {
 func (s *Scheduler) SetPaused(paused bool) {
 	s.revokeAll()
 	switch {
-	case paused && !s.paused() && s.running():
+	case paused && !s.paused() && s.Accepts():
 		s.resumed = make(chan struct{})
 	case !paused && s.paused():
 		close(s.resumed)

@@ -79,7 +79,7 @@ func (s *Scheduler) Borrow() *Worker {
 }
 
 func (s *Scheduler) mayLend() bool {
-	return s.running() && s.MayTake() && s.limits.Spawn == nil && s.blocked.ready.Len() == 0
+	return s.Accepts() && s.MayTake() && s.limits.Spawn == nil && s.blocked.ready.Len() == 0
 }
 
 // GiveBack ends a loan. It may release the lock meanwhile.

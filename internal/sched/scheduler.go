@@ -97,7 +97,8 @@ func (s *Scheduler) Clock() *Clock { return &s.clock }
 // State returns the pool's state. It needs no lock.
 func (s *Scheduler) State() ctl.State { return s.ctl.Load().State() }
 
-func (s *Scheduler) running() bool { return s.State() == ctl.Running }
+// Accepts reports whether the pool has not been shut down. It needs no lock.
+func (s *Scheduler) Accepts() bool { return s.State() == ctl.Running }
 
 // Configure applies valid limits. Follow it with StartNeededWorkers.
 func (s *Scheduler) Configure(limits Limits) {

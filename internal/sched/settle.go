@@ -116,7 +116,7 @@ func (s *Scheduler) settle() {
 		close(s.whenQuiet)
 		s.whenQuiet = nil
 	}
-	if !s.running() {
+	if !s.Accepts() {
 		s.owed.terminate = s.tryTerminate()
 	}
 	if s.lessee != nil && s.offered.Len() == 0 && (!s.submitsLeased || s.takesLeased != s.mayTakeUnlocked()) {
@@ -169,7 +169,7 @@ func (s *Scheduler) grant() {
 	if !lease.Takes {
 		s.revokeAll()
 	}
-	if s.running() && s.blocked.count() == 0 && !s.limits.SubmitsNeedLock {
+	if s.Accepts() && s.blocked.count() == 0 && !s.limits.SubmitsNeedLock {
 		lease.Ready, lease.Delayed = s.queueable(s.room(s.queue.Backlog()))
 	}
 	if s.needsWaking() {
@@ -182,11 +182,11 @@ func (s *Scheduler) grant() {
 	s.submitsLeased, s.takesLeased = true, lease.Takes
 }
 
-// Notify has a job that has ended under the lock notified after it.
+// Notify has a job that has ended under the lock notified after it. The job may be nil.
 func (s *Scheduler) Notify(job *cell.Job) {
 	if s.owed.ended == nil {
 		s.owed.ended = job
-	} else {
+	} else if job != nil {
 		s.Later(job.Notify)
 	}
 }

@@ -11,6 +11,7 @@ import (
 // As in the standard package.
 type (
 	Context         = context.Context
+	CancelFunc      = context.CancelFunc
 	CancelCauseFunc = context.CancelCauseFunc
 )
 
@@ -22,6 +23,7 @@ var (
 	Canceled   = context.Canceled
 
 	DeadlineExceeded = context.DeadlineExceeded
+	WithDeadline     = context.WithDeadline
 	WithValue        = context.WithValue
 	WithoutCancel    = context.WithoutCancel
 )

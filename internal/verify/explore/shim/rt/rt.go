@@ -17,6 +17,9 @@ func Yield()          { sched.Yield() }
 func Multicore() bool { return true }
 func Spin(int)        {}
 
+// Jitter gives none, so that a schedule can be replayed.
+func Jitter(time.Duration) time.Duration { return 0 }
+
 func Await(event, abort <-chan struct{}) bool {
 	sched.Block(func() bool { return rt.Closed(event) || rt.Closed(abort) })
 	return sched.Saw(rt.Closed(event))

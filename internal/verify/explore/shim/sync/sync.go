@@ -49,3 +49,9 @@ func (p *Pool) Get() (value any) {
 	}
 	return value
 }
+
+// Locker is sync.Locker.
+type Locker = interface {
+	Lock()
+	Unlock()
+}
