@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"reflect"
@@ -27,13 +28,21 @@ func Adapt[T, R, C any, P Generated[T, R, C]](traits Traits, newPool func(...fun
 		if !traits.Context && config.BeforeExecute == nil {
 			config.BeforeExecute = func(ctx context.Context, _ *Task) context.Context { return ctx }
 		}
-		pool, err := newPool(func(c *C) { a.write(c, config) })
+		pool, err := newPool(func(c *C) { a.write(c, config.withDefaults(a.read(*c))) })
 		if err != nil {
 			return nil, err
 		}
 		a.Managed, a.pool = pool, pool
 		return a, nil
 	}}
+}
+
+// withDefaults fills in the fields for which zero is no value.
+func (c Config) withDefaults(spec Config) Config {
+	c.PerKey, c.PerKeyQueue = cmp.Or(c.PerKey, spec.PerKey), cmp.Or(c.PerKeyQueue, spec.PerKeyQueue)
+	c.Burst, c.PerKeyBurst = cmp.Or(c.Burst, spec.Burst), cmp.Or(c.PerKeyBurst, spec.PerKeyBurst)
+	c.Retry, c.BatchSize = cmp.Or(c.Retry, spec.Retry), cmp.Or(c.BatchSize, spec.BatchSize)
+	return c
 }
 
 // copyFields copies by name between config structs, leaving out nil hooks and hooks of another type.
@@ -129,6 +138,20 @@ func (a *adapter[T, R, C]) Drain(ctx context.Context) ([]*Task, error) {
 
 func (a *adapter[T, R, C]) Remove(match func(*Task) bool) []*Task {
 	return convert(a.pool.Remove(func(task T) bool { return match(a.unwrap(task)) }), a.unwrap)
+}
+
+func (a *adapter[T, R, C]) Running() []executor.RunningTask[*Task] {
+	return convert(a.pool.Running(), func(r executor.RunningTask[T]) executor.RunningTask[*Task] {
+		return executor.RunningTask[*Task]{Task: a.unwrap(r.Task), Since: r.Since}
+	})
+}
+
+type keyCounter interface {
+	BusiestKeys(n int) []executor.KeyLoad[any]
+}
+
+func (a *adapter[T, R, C]) BusiestKeys(n int) []executor.KeyLoad[any] {
+	return a.pool.(keyCounter).BusiestKeys(n)
 }
 
 type future[R any] struct{ *executor.Future[R] }

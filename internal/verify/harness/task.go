@@ -11,6 +11,7 @@ import (
 type Task struct {
 	ID   int
 	Rank int                                // a priority queue runs the lowest first
+	Key  any                                // see KeyOf
 	Do   func(context.Context) (int, error) // nil returns the ID
 
 	// Added to by each run. Orders nothing.
@@ -58,4 +59,26 @@ func (t *Task) Compare(other *Task) int {
 		runtime.Goexit()
 	}
 	return cmp.Compare(t.Rank, other.Rank)
+}
+
+// KeyOf is the body of a key function. A task with no Key is its own key, and a Key that is a func() any is called.
+func (t *Task) KeyOf() any {
+	switch key := t.Key.(type) {
+	case nil:
+		return t
+	case func() any:
+		return key()
+	default:
+		return key
+	}
+}
+
+// RunAll is the body of a batch handler. It runs every task, and fails if any does.
+func RunAll(ctx context.Context, tasks []*Task) (results []int, err error) {
+	results = make([]int, len(tasks))
+	for i, task := range tasks {
+		result, failure := task.Run(ctx)
+		results[i], err = result, cmp.Or(err, failure)
+	}
+	return results, err
 }

@@ -3,6 +3,7 @@ package harness
 import (
 	"context"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/poolgen/poolgen/executor"
@@ -29,6 +30,24 @@ type Traits struct {
 	Ordered bool // it has a priority queue
 	Context bool // its handler takes a context
 	Error   bool // its handler returns an error
+	Flow    []Feature
+}
+
+// Feature is a part of flow control.
+type Feature = kinds.Feature
+
+// The features.
+const (
+	Key   = kinds.Key
+	Rate  = kinds.Rate
+	Retry = kinds.Retry
+	Batch = kinds.Batch
+	State = kinds.State
+)
+
+// Has reports whether the spec names all of these features.
+func (t Traits) Has(features ...Feature) bool {
+	return !slices.ContainsFunc(features, func(f Feature) bool { return !slices.Contains(t.Flow, f) })
 }
 
 // Variant is a pool factory for the harness. Make one with [Typed], [Closures] or [Adapt].
@@ -45,6 +64,20 @@ type Config struct {
 	CoreTimeout      bool
 	WhenFull         executor.Policy
 	Timings          bool
+	Timeout, MaxWait time.Duration
+
+	// A new pool keeps its spec's value for each of these that is zero. The variants' specs are such that nothing binds.
+	PerKey, PerKeyQueue int
+	Coalesce            bool
+	Rate, PerKeyRate    float64
+	Burst, PerKeyBurst  int
+	Retry               executor.Retry
+	BatchSize           int
+	BatchWait           time.Duration
+
+	// These are the bodies of a new pool's batch handler and state function. Nil means [RunAll], and a state that does nothing.
+	HandleBatch func(context.Context, []*Task) ([]int, error)
+	OpenState   func(context.Context) (WorkerState, error)
 
 	RunDelayedAfterShutdown, ContinuePeriodicAfterShutdown, CatchUp, StopOnError bool
 
@@ -54,6 +87,12 @@ type Config struct {
 	AfterExecute, OnError    func(context.Context, *Task, error)
 	OnShutdown, OnTerminated func()
 	Spawn                    func(func()) error
+}
+
+// WorkerState is what a worker's state does. Either function may be nil.
+type WorkerState struct {
+	Use   func(*Task) // before the task runs
+	Close func(context.Context) error
 }
 
 // Submitter is the methods of a pool that mention only its tasks.
@@ -82,6 +121,7 @@ type Generated[T, R, C any] interface {
 	Fork(context.Context) *executor.Group[T]
 	Reconfigure(func(*C)) error
 	Config() C
+	Running() []executor.RunningTask[T]
 }
 
 // Pool is any generated pool behind one set of types. A missing result reads as 0.
@@ -99,6 +139,10 @@ type Pool interface {
 	Fork(context.Context) Group
 	Reconfigure(func(*Config)) error
 	Config() Config
+	Running() []executor.RunningTask[*Task]
+
+	// This needs a key.
+	BusiestKeys(n int) []executor.KeyLoad[any]
 
 	// These need the scheduled kind.
 	Schedule(time.Duration, *Task) (Timer, error)
