@@ -34,6 +34,28 @@ func TestSettingsReadAndWriteTheSpellingsOfASpec(t *testing.T) {
 	}
 }
 
+func TestNestedKeysAreObjectsInAFileAndDottedInAFlag(t *testing.T) {
+	const (
+		asFlag = "rate=1000/h,retry.attempts=5,retry.max_backoff=1m0s,batch.size=2"
+		asJSON = `{"batch":{"size":2},"rate":"1000/h","retry":{"attempts":5,"max_backoff":"1m0s"}}`
+		asYAML = "batch:\n    size: 2\nrate: 1000/h\nretry:\n    attempts: 5\n    max_backoff: 1m0s\n"
+		loose  = "{Retry: {MaxBackoff: 1m}, retry.attempts: 5, batch: {size: '2'}, rate: 1000 / H}"
+	)
+	for text, read := range map[string]func(*Settings, string) error{asFlag: (*Settings).Set, asJSON: fromJSON, asYAML: fromYAML, loose: fromYAML} {
+		var s Settings
+		require.NoError(t, read(&s, text))
+		assert.Equal(t, asFlag, s.String())
+		attempts, _ := s.Lookup("retry.attempts")
+		assert.Equal(t, "5", attempts)
+		written, err := json.Marshal(s)
+		require.NoError(t, err)
+		assert.JSONEq(t, asJSON, string(written))
+		written, err = yaml.Marshal(s)
+		require.NoError(t, err)
+		assert.Equal(t, asYAML, string(written))
+	}
+}
+
 func TestSettingsRefuseBadInputWhole(t *testing.T) {
 	check := func(read func(*Settings, string) error, cases map[string]string) {
 		for text, want := range cases {
@@ -57,6 +79,16 @@ func TestSettingsRefuseBadInputWhole(t *testing.T) {
 		`{"keep_alive": 30}`:                          `keep_alive is "30", which has no unit`,
 		`{"timings": 1}`:                              `timings is "1", which is not true or false`,
 		`{"when_full": "wait"}`:                       `when_full is "wait", which is not one of abort, block`,
+
+		`{"rate": 50}`:                                    `rate is "50", which has no unit`,
+		`{"retry": 5}`:                                    "retry has keys of its own; set retry.attempts, retry.backoff",
+		`{"retry": [5]}`:                                  "retry has keys of its own",
+		`{"retry": null}`:                                 "retry has keys of its own",
+		`{"retry": {"tries": 5}}`:                         `"retry.tries" is not a setting`,
+		`{"retry": {"attempts": {"a": 5}}}`:               "retry.attempts must be one value",
+		`{"retry": {"attempts": 5, "attempts": 5}}`:       "attempts",
+		`{"retry": {"attempts": 5}, "retry.attempts": 5}`: "retry.attempts is given twice",
+		`{"retry": {"attempts": 5}, "Retry": {}}`:         "retry is given twice",
 	}
 	check(fromJSON, inBoth)
 	check(fromYAML, inBoth)

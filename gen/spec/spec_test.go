@@ -115,16 +115,24 @@ func TestTheSchemaAcceptsWhatTheParserDoes(t *testing.T) {
 	require.NoError(t, err)
 
 	values := []string{`0`, `1`, `-1`, `1.5`, `536870911`, `536870912`, `2147483647`, `true`, `null`, `[]`, `"1h30m"`, `"-1s"`, `"a.b"`, `"a.b.c"`, `"a b"`, `"Größe"`, `"1a"`}
+	values = append(values, `"50/s"`, `"0.05/h"`, `"0/s"`, `"5/d"`, `"unlimited"`,
+		`{}`, `{"size": 1}`, `{"size": 0}`, `{"size": 1048577}`, `{"wait": "1s"}`, `{"attempts": 2, "backoff": "1s"}`, `{"attempts": 0}`)
 	for _, word := range append(append([]string{"cpus", "unbounded", "standard", "eager"}, kindNames...), kinds.PolicyNames...) {
 		values = append(values, `"`+word+`"`)
 	}
 	var valid, invalid int
+	bases := []object{{"name": "A", "kind": "fixed", "handler": "h", "key": "k", "rate": "1/s"}}
 	for _, kind := range kindNames {
-		base := object{"name": "A", "kind": kind, "handler": "h"}
+		bases = append(bases, object{"name": "A", "kind": kind, "handler": "h"})
+	}
+	for _, base := range bases {
 		for _, key := range append([]string{"unknown"}, namesOf(keys)...) {
 			for _, value := range values {
 				if value == "true" && (key == "name" || key == "handler" || key == "order" || key == "key" || key == "state" || key == "constructor") {
 					continue // the parser sees only the text, which is a Go identifier
+				}
+				if base["key"] != nil && (key == "queue" || key == "when_full" || key == "order") {
+					continue // the rules that relate these to key are the parser's alone
 				}
 				pool := maps.Clone(base)
 				pool[key] = json.RawMessage(value)
@@ -143,4 +151,17 @@ func TestTheSchemaAcceptsWhatTheParserDoes(t *testing.T) {
 		}
 	}
 	assert.Greater(t, min(valid, invalid), 100)
+}
+
+func TestTheStarterAndTheManualHaveEveryKey(t *testing.T) {
+	starter, err := os.ReadFile("../../cmd/poolgen/starter.yaml")
+	require.NoError(t, err)
+	manual, err := os.ReadFile("../../docs/spec.md")
+	require.NoError(t, err)
+	for _, k := range keys {
+		for _, name := range append(namesOf(k.members), k.name) {
+			assert.Regexp(t, `[ {]`+name+": ", string(starter))
+			assert.Regexp(t, `(?m)^\| [^|]*[.`+"`]"+name+"`", string(manual))
+		}
+	}
 }

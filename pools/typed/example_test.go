@@ -82,6 +82,47 @@ func ExampleFixed_Apply() {
 	fmt.Println(p.Close())
 	// Output:
 	// <nil>
-	// workers=4,queue=unbounded,keep_alive=30s,core_timeout=false,when_full=abort,timings=false
+	// workers=4,queue=unbounded,keep_alive=30s,core_timeout=false,when_full=abort,timings=false,timeout=0s,max_wait=0s,shed=false
+	// <nil>
+}
+
+func ExampleNewKeyed() {
+	show := func(_ context.Context, word string) (int, error) { return fmt.Println(word) }
+	p, err := typed.NewKeyed(show, func(word string) byte { return word[0] }, 1, 64)
+	if err != nil {
+		log.Fatal(err)
+	}
+	p.Pause() // so that all four are queued before one starts
+	_, err = p.ExecuteAll(context.Background(), []string{"a1", "a2", "a3", "b1"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	p.Resume()
+	fmt.Println(p.Close())
+	// Output:
+	// a1
+	// b1
+	// a2
+	// a3
+	// <nil>
+}
+
+func ExampleNewBatch() {
+	store := func(_ context.Context, rows []string) ([]bool, error) {
+		fmt.Println(rows)
+		return make([]bool, len(rows)), nil
+	}
+	p, err := typed.NewBatch(store, 1, 64, func(c *typed.BatchConfig[string]) { c.BatchSize, c.BatchWait = 2, time.Hour })
+	if err != nil {
+		log.Fatal(err)
+	}
+	_, err = p.ExecuteAll(context.Background(), []string{"a", "b", "c"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(p.Close()) // the last batch need not fill
+	// Output:
+	// [a b]
+	// [c]
 	// <nil>
 }

@@ -16,3 +16,20 @@ type orderedHandler[T, R any] struct {
 }
 
 func (h orderedHandler[T, R]) compare(a, b T) int { return h.order(a, b) }
+
+// keyedHandler is a handler with the function that gives its tasks' keys.
+type keyedHandler[T, R any, K comparable] struct {
+	handler[T, R]
+	key func(T) K
+}
+
+func (h keyedHandler[T, R, K]) keyOf(task T) K { return h.key(task) }
+
+// batchHandler is handler for a function that takes a batch.
+type batchHandler[T, R any] struct {
+	handle func(context.Context, []T) ([]R, error)
+}
+
+func (h batchHandler[T, R]) run(ctx context.Context, tasks []T) ([]R, error) {
+	return h.handle(ctx, tasks)
+}

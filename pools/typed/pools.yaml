@@ -6,3 +6,19 @@ pools:
   - {name: Elastic, kind: elastic, handler: handler.run, constructor: newElastic}
   - {name: Scheduled, kind: scheduled, handler: handler.run, constructor: newScheduled}
   - {name: Priority, kind: fixed, handler: orderedHandler.run, order: orderedHandler.compare, constructor: newPriority}
+
+  # Their rate and retry change nothing until an option sets them.
+  - name: Keyed
+    kind: fixed
+    handler: keyedHandler.run
+    key: keyedHandler.keyOf
+    rate: unlimited
+    retry: {attempts: 1}
+    constructor: newKeyed
+  - name: Batch
+    kind: fixed
+    handler: batchHandler.run
+    batch: {size: 100, wait: 10ms}
+    rate: unlimited
+    retry: {attempts: 1}
+    constructor: newBatch

@@ -23,6 +23,7 @@ import (
 var (
 	errNilHandler = errors.New("typed: nil handler")
 	errNilOrder   = errors.New("typed: nil order")
+	errNilKey     = errors.New("typed: nil key function")
 )
 
 // NewFixed returns a pool that calls h on up to that many workers, and queues the other tasks.
@@ -77,4 +78,28 @@ func NewPriority[T, R any](h func(context.Context, T) (R, error), order func(a, 
 		return nil, errNilOrder
 	}
 	return newPriority(orderedHandler[T, R]{handler[T, R]{h}, order}, workers, queue, options...)
+}
+
+// NewKeyed is [NewFixed] for tasks that have keys. Those with one key run one at a time, in the
+// order of their arrival, and keys take turns. The key function runs on the submitter. Options
+// can set limits for each key, a rate and retries; by default there are none. The queue cannot be 0.
+func NewKeyed[T, R any, K comparable](h func(context.Context, T) (R, error), key func(T) K, workers, queue int, options ...func(*KeyedConfig[T])) (*Keyed[T, R, K], error) {
+	if h == nil {
+		return nil, errNilHandler
+	}
+	if key == nil {
+		return nil, errNilKey
+	}
+	return newKeyed(keyedHandler[T, R, K]{handler[T, R]{h}, key}, workers, queue, options...)
+}
+
+// NewBatch is [NewFixed] for a handler that takes several tasks at once, and returns a result for
+// each in the same order. It must not keep the slice of tasks. By default a batch starts when it has
+// 100 tasks or its oldest has waited 10 ms. Options can change that, and set a rate and retries; by
+// default there are none. The queue cannot be 0.
+func NewBatch[T, R any](h func(context.Context, []T) ([]R, error), workers, queue int, options ...func(*BatchConfig[T])) (*Batch[T, R], error) {
+	if h == nil {
+		return nil, errNilHandler
+	}
+	return newBatch(batchHandler[T, R]{h}, workers, queue, options...)
 }

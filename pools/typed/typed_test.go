@@ -1,6 +1,7 @@
 package typed_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
@@ -21,10 +22,13 @@ func TestANilFunctionIsRefused(t *testing.T) {
 		errorOf(typed.NewElastic[string, int](nil, 1, 1, 1)),
 		errorOf(typed.NewScheduled[string, int](nil, 1)),
 		errorOf(typed.NewPriority[string, int](nil, strings.Compare, 1, 1)),
+		errorOf(typed.NewKeyed[string, int](nil, initial, 1, 1)),
+		errorOf(typed.NewBatch[string, int](nil, 1, 1)),
 	} {
 		assert.EqualError(t, err, "typed: nil handler")
 	}
 	assert.EqualError(t, errorOf(typed.NewPriority(parse, nil, 1, 1)), "typed: nil order")
+	assert.EqualError(t, errorOf(typed.NewKeyed[string, int, byte](parse, nil, 1, 1)), "typed: nil key function")
 }
 
 func TestEachSizeReachesItsField(t *testing.T) {
@@ -41,4 +45,6 @@ func TestEachSizeReachesItsField(t *testing.T) {
 	check("core=2,max=3,queue=4")(typed.NewElastic(parse, 2, 3, 4))
 	check("workers=2,queue=unbounded")(typed.NewScheduled(parse, 2))
 	check("workers=2,queue=3")(typed.NewPriority(parse, strings.Compare, 2, 3))
+	check("workers=2,queue=3")(typed.NewKeyed(parse, initial, 2, 3))
+	check("workers=2,queue=3")(typed.NewBatch(func(_ context.Context, tasks []int) ([]int, error) { return tasks, nil }, 2, 3))
 }
