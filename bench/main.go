@@ -68,9 +68,9 @@ func main() {
 // rows lists the loads of a service first, then the floods, and then what speed must not cost.
 func rows() []row {
 	return slices.Concat(
-		callRows(), queueRows(), groupRows(),
+		callRows(), queueRows(), groupRows(), keyRows(), flowRows(),
 		floodRows(), readyMadeRows(), resultRows(), timerRows(), shapeRows(), realRows(),
-		allocationRows(), costRows(), stallRows(),
+		allocationRows(), costRows(), keyCostRows(), stallRows(),
 	)
 }
 

@@ -26,6 +26,20 @@ func executeAllocates(options ...func(*typedPoolConfig)) func(int) reading {
 	}
 }
 
+// flowAllocates is executeAllocates for a pool with flow control.
+func flowAllocates[P intPool, C any](start func(workers, queue int, options ...func(*C)) (P, error)) func(int) reading {
+	return func(n int) reading {
+		p := must(start(usual.workers, usual.queue))
+		defer func() { check(p.Close()) }()
+		return allocations(n, func() {
+			for id := range n {
+				check(p.Execute(id))
+			}
+			check(p.WaitIdle(background))
+		})
+	}
+}
+
 func submitAllocates(n int) reading {
 	p := must(newResultPool(usual.workers, usual.queue))
 	defer func() { check(p.Close()) }()
@@ -73,6 +87,9 @@ func allocationRows() []row {
 	return []row{
 		counting("Execute", million, none, executeAllocates()),
 		counting("Execute, timings on", million, none, executeAllocates(withTimings)),
+		counting("Execute, every key new", million, none, flowAllocates(newNewKeysPool)),
+		counting("Execute, 100 keys", million, none, flowAllocates(newFewKeysPool)),
+		counting("Execute, batches of 100", million, none, flowAllocates(newBatchPool)),
 		counting("Submit", 100_000, one, submitAllocates),
 		counting("Submit and a Get that parks", 5000, one, callAllocates(submitThenGet, longEnoughToPark)),
 		counting("Do", 100_000, one, callAllocates(generatedDo, 0)),
