@@ -91,10 +91,36 @@ func (e *env) only(kinds ...Kind) {
 
 func (e *env) needsQueue() { e.applies(!e.is(Cached), "a cached pool has no queue") }
 
+// with skips a variant that lacks any of the features.
+func (e *env) with(features ...Feature) {
+	e.applies(e.v.Has(features...), fmt.Sprintf("it is about pools with %q", features))
+}
+
+// without skips a variant that has any of the features.
+func (e *env) without(features ...Feature) {
+	for _, f := range features {
+		e.applies(!e.v.Has(f), fmt.Sprintf("it is about pools without %q", f))
+	}
+}
+
+func (e *env) needsTaskContext() {
+	e.applies(!e.v.Has(Batch), "a batch handler gets the pool's context and not a task's")
+}
+
+func (e *env) needsHelp() {
+	e.applies(len(e.v.Flow) == 0, "with flow control, no waiter runs a queued task")
+}
+
+func (e *env) hasHandOff() bool {
+	return !e.is(Scheduled) && !e.v.Has(Key) && !e.v.Has(Rate) && !e.v.Has(Batch)
+}
+
+func (e *env) needsHandOff() { e.applies(e.hasHandOff(), "its queue cannot be 0") }
+
 func (e *env) allows(policy executor.Policy) bool {
 	switch policy {
 	case executor.CallerRuns:
-		return !e.is(Single, Scheduled)
+		return !e.is(Single, Scheduled) && len(e.v.Flow) == 0
 	case executor.DiscardOldest:
 		return !e.is(Cached, Scheduled)
 	default:
@@ -136,12 +162,14 @@ func (e *env) pool(core, most, queue int, options ...option) {
 	switch e.v.Kind {
 	case Fixed, Scheduled:
 		e.applies(core == most, "its core and max are one number")
-		e.applies(queue > 0 || e.is(Fixed), "a scheduled pool has no hand-off")
 	case Single:
 		e.applies(core == 1 && most == 1, "a single pool has exactly one worker")
 	case Cached:
 		e.applies(core == 0 && queue == 0, "a cached pool has no core workers and no queue")
 	case Elastic, Eager:
+	}
+	if queue == 0 {
+		e.needsHandOff()
 	}
 	e.NoError(e.try(core, most, queue, options...))
 }

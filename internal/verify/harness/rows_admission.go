@@ -21,7 +21,7 @@ var admissionRows = []row{
 		e.pool(2, 4, 2)
 		tasks := tasksOf(e.block(6))
 		e.ErrorIs(e.Execute(e.quick()), executor.ErrFull)
-		if e.v.Ordered { // no task overtakes one as urgent
+		if e.v.Ordered || len(e.v.Flow) > 0 { // no task overtakes one as urgent, or passes by flow control
 			e.Equal([]int{1, 1, 1, 1, 0, 0}, runs(tasks...))
 		} else {
 			e.Equal([]int{1, 1, 0, 0, 1, 1}, runs(tasks...))
@@ -63,8 +63,9 @@ var admissionRows = []row{
 	}},
 	// Workers that are still starting count as room.
 	{"ADM-7", func(e *env) {
+		e.without(Batch)
 		n := e.upTo(2)
-		for queue := 1; queue >= 0 && (queue > 0 || !e.is(Scheduled)); queue-- {
+		for queue := 1; queue >= 0 && (queue > 0 || e.hasHandOff()); queue-- {
 			e.pool(n, n, queue)
 			e.Equal(n, e.Prestart(n))
 			for range n + queue {

@@ -43,6 +43,7 @@ var batchRows = []row{
 		e.yields(futures[2], tasks[2])
 	}},
 	{"BULK-4", func(e *env) {
+		e.needsTaskContext()
 		e.tight()
 		_, err := e.InvokeAll(background, times(100, e.quick))
 		e.NoError(err)
@@ -61,6 +62,7 @@ var batchRows = []row{
 		e.Len(e.started(), 102)
 	}},
 	{"BULK-5", func(e *env) {
+		e.needsTaskContext()
 		e.roomy(e.upTo(3))
 		winner := e.sleeping(ms)
 		result, err := e.InvokeAny(background, []*Task{e.failing(), winner, e.blocker().Task})
@@ -69,6 +71,7 @@ var batchRows = []row{
 		e.NoError(e.WaitIdle(e.within(ms)))
 	}},
 	{"BULK-6", func(e *env) {
+		e.needsTaskContext()
 		e.roomy(e.upTo(2))
 		_, err := e.InvokeAny(background, times(3, e.failing))
 		e.ErrorIs(err, errTask)
@@ -163,6 +166,7 @@ var mapRows = []row{
 	}},
 	// Leaving the loop cancels what was started, and waits for it.
 	{"MAP-3", func(e *env) {
+		e.needsTaskContext()
 		e.NoError(e.try(2, 2, 10))
 		var read, running atomic.Int64
 		slow := e.task(func(ctx context.Context) error {
@@ -184,6 +188,7 @@ var mapRows = []row{
 	}},
 	// A stream that is cut short ends with an error.
 	{"MAP-4", func(e *env) {
+		e.needsTaskContext()
 		e.tight()
 		errs := errorsOf(e.Map(e.within(ms), slices.Values(tasksOf(times(5, e.blocker)))))
 		e.Len(errs, 1)
@@ -230,6 +235,7 @@ var groupRows = []row{
 	}},
 	// The first failure cancels the rest, and Wait outlasts their handlers.
 	{"GROUP-2", func(e *env) {
+		e.needsTaskContext()
 		e.roomy(2)
 		g, start := e.Group(background), time.Now()
 		e.NoError(g.Go(e.task(func(ctx context.Context) error {

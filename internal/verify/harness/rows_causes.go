@@ -116,6 +116,7 @@ func (c *countedError) Error() string {
 var causeRows = []row{
 	// The first event sets the cause, however late the handler looks.
 	{"CAUSE-1", func(e *env) {
+		e.needsTaskContext()
 		e.firstEndingWins(func(ctx context.Context, task *Task) Future {
 			future, err := e.Submit(ctx, task)
 			e.NoError(err)
@@ -124,6 +125,7 @@ var causeRows = []row{
 	}},
 	// That holds for every way in.
 	{"CAUSE-2", func(e *env) {
+		e.needsTaskContext()
 		for _, way := range Ways {
 			e.inCase(fmt.Sprintf("the task came in by %s", way.Name), func() {
 				e.firstEndingWins(func(ctx context.Context, task *Task) Future {
@@ -141,6 +143,7 @@ var causeRows = []row{
 	}},
 	// A context that ends because its handler returned says so, and so does one derived from it.
 	{"CAUSE-4", func(e *env) {
+		e.needsTaskContext()
 		for _, way := range Ways {
 			if slices.Contains([]string{"Map", "MapUnordered", "Pipe", "Do"}, way.Name) {
 				continue // A stream's context ends with the loop, and that of Do with its caller's.

@@ -103,7 +103,7 @@ var configRows = []row{
 		if e.is(Cached) {
 			want.Core, want.Queue = 0, 0
 		}
-		e.Equal(want, e.Config())
+		e.Equal(want.withDefaults(e.Config()), e.Config())
 	}},
 	{"CFG-4", func(e *env) {
 		e.pool(2, 2, unbounded, keepAlive(ms))

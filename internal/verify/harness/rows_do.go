@@ -51,6 +51,7 @@ func (e *env) overlapping() (*Task, *atomic.Int32) {
 var doRows = []row{
 	// On an idle pool Do runs on its caller, in the place of an idle worker or a new one, and counts like any task.
 	{"DO-1", func(e *env) {
+		e.without(Batch, State)
 		for _, idleWorker := range []bool{false, true} {
 			e.roomy(1)
 			if idleWorker {
@@ -202,6 +203,7 @@ var doRows = []row{
 	}},
 	// The hooks and the timings see its task.
 	{"DO-11", func(e *env) {
+		e.needsTaskContext()
 		e.roomy(1, e.noteHooks, func(c *Config) { c.Timings = true })
 		e.NoError(e.do(background, e.task(func(ctx context.Context) error {
 			e.note("%v", ctx.Value(key{}))
@@ -224,6 +226,7 @@ var doRows = []row{
 	}},
 	// The handler's context has the caller's values, and ends with the caller's and not on return.
 	{"DO-13", func(e *env) {
+		e.needsTaskContext()
 		e.eachPlace(func() {
 			ctx, cancel := context.WithCancelCause(context.WithValue(background, key{}, "v"))
 			defer cancel(nil)

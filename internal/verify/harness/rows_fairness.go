@@ -92,7 +92,7 @@ var fairnessRows = []row{
 	}},
 	// With no queue, a worker that comes free goes to the blocked submitter.
 	{"FAIR-4", func(e *env) {
-		e.applies(!e.is(Scheduled), "a scheduled pool has no hand-off")
+		e.needsHandOff()
 		for range repeats {
 			e.NoError(e.try(1, 1, 0))
 			a := e.blocker()

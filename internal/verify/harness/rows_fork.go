@@ -26,6 +26,7 @@ func (e *env) forkTree(depth, limit int) *Task {
 var forkRows = []row{
 	// A recursion finishes on the smallest pool under any policy, and on a roomy one, and each task counts once.
 	{"FORK-1", func(e *env) {
+		e.needsHelp()
 		recurse := func() {
 			for limit := range 2 {
 				root := e.forkTree(5, limit)
@@ -44,6 +45,7 @@ var forkRows = []row{
 	}},
 	// Wait runs the fork's own tasks, oldest first whatever their ranks, and no other.
 	{"FORK-2", func(e *env) {
+		e.needsHelp()
 		e.pool(1, 1, 10)
 		stranger, own := e.withRank(0), convert([]int{3, 1, 2}, e.withRank)
 		parent := e.task(func(ctx context.Context) error {
@@ -55,6 +57,7 @@ var forkRows = []row{
 	}},
 	// On a full pool Go has run the task when it returns.
 	{"FORK-3", func(e *env) {
+		e.needsHelp()
 		e.runsForOutsiders()
 		e.saturated(e.when(executor.Block))
 		fork, task := e.Fork(e.within(time.Hour)), e.quick()
@@ -76,6 +79,7 @@ var forkRows = []row{
 	}},
 	// The first failure cancels the tasks that have not started.
 	{"FORK-5", func(e *env) {
+		e.needsHelp()
 		e.pool(1, 1, 10)
 		late := e.quick()
 		e.fails(e.submit(e.task(func(ctx context.Context) error {

@@ -65,6 +65,7 @@ var futureRows = []row{
 		e.Zero(b.Runs())
 	}},
 	{"FUT-6", func(e *env) {
+		e.needsTaskContext()
 		e.roomy(1)
 		future := e.submit(e.task(func(ctx context.Context) error {
 			<-ctx.Done()
@@ -123,7 +124,7 @@ var futureRows = []row{
 	}},
 	// A worker is free before its future completes.
 	{"FUT-10", func(e *env) {
-		e.applies(!e.is(Scheduled), "a scheduled pool has no hand-off")
+		e.needsHandOff()
 		e.NoError(e.try(1, 1, 0))
 		for range 300 {
 			future, err := e.Submit(background, e.quick())
@@ -137,6 +138,7 @@ var futureRows = []row{
 var contextRows = []row{
 	// Submit passes on values, the deadline and cancellation.
 	{"CTX-1", func(e *env) {
+		e.needsTaskContext()
 		e.roomy(1)
 		a, ctx := e.blocker(), context.WithValue(e.within(50*ms), key{}, "v")
 		future, err := e.Submit(ctx, a.Task)
@@ -150,6 +152,7 @@ var contextRows = []row{
 	}},
 	// ExecuteContext and ExecuteAll pass on values alone; ShutdownNow still cancels.
 	{"CTX-2", func(e *env) {
+		e.needsTaskContext()
 		for _, execute := range []func(context.Context, *Task) error{
 			func(ctx context.Context, task *Task) error { return e.ExecuteContext(ctx, task) },
 			func(ctx context.Context, task *Task) error { _, err := e.ExecuteAll(ctx, []*Task{task}); return err },
@@ -188,6 +191,7 @@ var contextRows = []row{
 	}},
 	// A context derived from the handler's ends with it, for each cause.
 	{"CTX-4", func(e *env) {
+		e.needsTaskContext()
 		for want, end := range map[error]func(Future, context.CancelCauseFunc){
 			executor.ErrCanceled: func(f Future, _ context.CancelCauseFunc) { f.Cancel() },
 			executor.ErrShutdown: func(Future, context.CancelCauseFunc) { e.ShutdownNow() },

@@ -27,6 +27,7 @@ func (e *env) isPanic(err error) {
 
 var hookRows = []row{
 	{"HOOK-1", func(e *env) {
+		e.needsTaskContext()
 		e.roomy(1, func(c *Config) {
 			c.BeforeExecute = func(ctx context.Context, _ *Task) context.Context {
 				e.note("before")

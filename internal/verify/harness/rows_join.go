@@ -33,6 +33,7 @@ func (e *env) forkAndWait(ctx context.Context, task *Task) error {
 // eachInPlace calls check for each call that runs a task in place, with a new pool whose one worker is held.
 // The function run submits a task and waits for it through that call.
 func (e *env) eachInPlace(check func(worker *blocker, run func(*Task) error), options ...option) {
+	e.needsHelp()
 	e.runsForOutsiders()
 	byJoin := func(task *Task) error { return e.submitAndJoin(background, task) }
 	byFork := func(task *Task) error { return e.forkAndWait(background, task) }
@@ -46,6 +47,7 @@ func (e *env) eachInPlace(check func(worker *blocker, run func(*Task) error), op
 var joinRows = []row{
 	// A task can join its subtasks at any depth on one worker, and each counts once.
 	{"JOIN-1", func(e *env) {
+		e.needsHelp()
 		const depth = 50
 		for name, submit := range e.policyWays() {
 			e.inCase("the first task came in by "+name, func() {
@@ -68,6 +70,7 @@ var joinRows = []row{
 	}},
 	// Join runs its own task on its caller and no other, frees that task's room, and completes the future.
 	{"JOIN-2", func(e *env) {
+		e.needsHelp()
 		e.runsForOutsiders()
 		e.pool(1, 1, 3)
 		a, before, mine, after := e.block(1)[0], e.quick(), e.quick(), e.quick()

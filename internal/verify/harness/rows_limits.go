@@ -60,6 +60,7 @@ var limitRows = []row{
 	}},
 	// At a fork's limit Go keeps the task back and returns at once.
 	{"LIMIT-5", func(e *env) {
+		e.needsHelp()
 		e.runsForOutsiders()
 		e.roomy(4)
 		fork, start := e.Fork(background), time.Now()
@@ -75,6 +76,7 @@ var limitRows = []row{
 	}},
 	// A task that a fork has kept back does not run after a failure.
 	{"LIMIT-6", func(e *env) {
+		e.needsHelp()
 		e.runsForOutsiders()
 		e.roomy(2)
 		fork, late := e.Fork(background), e.quick()

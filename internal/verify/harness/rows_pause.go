@@ -80,6 +80,7 @@ var pauseRows = []row{
 	}},
 	// A task that waits for its own subtask through a pause goes on afterwards, although it holds the only worker.
 	{"PAUSE-6", func(e *env) {
+		e.needsHelp()
 		for name, wait := range map[string]func(context.Context, *Task) error{"Join": e.submitAndJoin, "Fork": e.forkAndWait} {
 			e.inCase(name, func() {
 				e.pool(1, 1, 1)

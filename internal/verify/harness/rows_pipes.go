@@ -64,6 +64,7 @@ var pipeRows = []row{
 	}},
 	// The first error in input order ends it, after the results before it, even if a later task has failed sooner.
 	{"PIPE-2", func(e *env) {
+		e.needsTaskContext()
 		e.roomy(e.upTo(4))
 		slow := e.task(func(ctx context.Context) error { time.Sleep(3 * ms); return ctx.Err() })
 		first := e.task(func(context.Context) error { time.Sleep(ms); return errTask })
@@ -158,6 +159,7 @@ var pipeRows = []row{
 	}},
 	// Leaving the loop cancels the tasks and waits for them, but not for a blocked input.
 	{"PIPE-9", func(e *env) {
+		e.needsTaskContext()
 		e.eachStream(func(start stream) {
 			e.roomy(1)
 			slow := e.task(func(ctx context.Context) error { <-ctx.Done(); time.Sleep(time.Second); return nil })
@@ -170,6 +172,7 @@ var pipeRows = []row{
 	}},
 	// Either shares the streams' part of the pool with Map.
 	{"PIPE-10", func(e *env) {
+		e.needsTaskContext()
 		e.eachStream(func(start stream) {
 			e.pool(1, 1, 16)
 			defer e.floodBy(start)()

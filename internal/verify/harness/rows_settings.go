@@ -29,14 +29,16 @@ func (e *env) maxKey() string {
 var settingsRows = []row{
 	// Settings has the kind's keys and no others, and a pool accepts its own after a trip through JSON.
 	{"SET-1", func(e *env) {
+		e.without(e.v.Flow...)
 		e.tight(keepAlive(7 * ms))
-		const common = "keep_alive=7ms,core_timeout=false,when_full=abort,timings=false"
+		const common = "keep_alive=7ms,core_timeout=false,when_full=abort,timings=false,timeout=0s"
+		const waits = ",max_wait=0s,shed=false"
 		want := map[Kind]string{
-			Fixed:   "workers=1,queue=1," + common,
-			Cached:  "max=1,keep_alive=7ms,when_full=abort,timings=false",
-			Single:  "queue=1," + common,
-			Elastic: "core=1,max=1,queue=1," + common,
-			Eager:   "core=1,max=1,queue=1," + common,
+			Fixed:   "workers=1,queue=1," + common + waits,
+			Cached:  "max=1,keep_alive=7ms,when_full=abort,timings=false,timeout=0s",
+			Single:  "queue=1," + common + waits,
+			Elastic: "core=1,max=1,queue=1," + common + waits,
+			Eager:   "core=1,max=1,queue=1," + common + waits,
 			Scheduled: "workers=1,queue=1," + common +
 				",run_delayed_after_shutdown=true,continue_periodic_after_shutdown=false,catch_up=false,stop_on_error=false",
 		}[e.v.Kind]
@@ -105,7 +107,7 @@ var settingsRows = []row{
 	// Each flag reaches the config field of its name.
 	{"SET-6", func(e *env) {
 		e.tight()
-		for _, f := range (kinds.Shape{Kind: e.v.Kind}).Keyed() {
+		for _, f := range e.v.shape().Keyed() {
 			if f.Type != kinds.Bool {
 				continue
 			}

@@ -132,6 +132,7 @@ var sizingRows = []row{
 		e.census(2, 2, 1)
 	}},
 	{"SIZE-11", func(e *env) {
+		e.needsHandOff()
 		e.only(Elastic, Eager, Cached)
 		e.NoError(e.try(1, 4, 0))
 		blockers := e.block(4)
@@ -190,6 +191,7 @@ var sizingRows = []row{
 	}},
 	// A task that starts a worker is accepted, even if the queue is above its capacity.
 	{"SIZE-17", func(e *env) {
+		e.without(Batch)
 		e.only(Elastic)
 		e.pool(1, 2, 5)
 		e.block(4)

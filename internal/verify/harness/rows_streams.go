@@ -147,6 +147,7 @@ var streamRows = []row{
 	}},
 	// Streams together hold the workers and half the queue, and one task for each further stream. Others find room.
 	{"MAP-12", func(e *env) {
+		e.needsTaskContext()
 		const queue = 16
 		n := e.upTo(2)
 		for _, streams := range []int{1, 4} {
@@ -163,6 +164,7 @@ var streamRows = []row{
 	}},
 	// A stream makes progress beside one that holds the whole share, and a stream that has ended holds none of it.
 	{"MAP-13", func(e *env) {
+		e.needsTaskContext()
 		n := e.upTo(2)
 		e.pool(n, n, 8)
 		stop := e.flood()

@@ -150,6 +150,7 @@ var subtaskRows = []row{
 	}},
 	// The context of the parent's submitter cancels a subtask after the parent has finished.
 	{"SUB-3", func(e *env) {
+		e.needsTaskContext()
 		for _, way := range Ways {
 			e.inCase(fmt.Sprintf("the parent came in by %s", way.Name), func() {
 				e.eachSubtask(func(s *subtask, how derivation) {
@@ -162,6 +163,7 @@ var subtaskRows = []row{
 	}},
 	// That context's values and deadline reach the subtask too.
 	{"SUB-4", func(e *env) {
+		e.needsTaskContext()
 		e.eachSubtask(func(s *subtask, how derivation) {
 			ctx := context.WithValue(e.within(time.Minute), key{}, "v")
 			e.finishes(ctx, Ways[0], e.parentOf(s, how))
@@ -176,6 +178,7 @@ var subtaskRows = []row{
 	}},
 	// Cancel on a running ancestor cancels a subtask, through any number of finished tasks between them.
 	{"SUB-5", func(e *env) {
+		e.needsTaskContext()
 		for between := range 3 {
 			e.inCase(fmt.Sprintf("%d finished tasks are between", between), func() {
 				e.eachSubtask(func(s *subtask, how derivation) {
@@ -209,6 +212,7 @@ var subtaskRows = []row{
 	}},
 	// A parent's context ends when it returns, unless a subtask has a context derived from it: then it ends with that subtask.
 	{"SUB-7", func(e *env) {
+		e.needsTaskContext()
 		e.eachSubtask(func(s *subtask, how derivation) {
 			var parent context.Context
 			e.finishes(background, Ways[0], e.task(func(ctx context.Context) error {
@@ -223,6 +227,7 @@ var subtaskRows = []row{
 	}},
 	// A derived context's own cancellation still reaches the subtask.
 	{"SUB-8", func(e *env) {
+		e.needsTaskContext()
 		for _, queued := range []bool{false, true} {
 			s := e.subtask(queued)
 			var cancel context.CancelCauseFunc
@@ -235,6 +240,7 @@ var subtaskRows = []row{
 	}},
 	// A submit with the context of a handler that has returned is an error, and not a task that is silently canceled.
 	{"SUB-9", func(e *env) {
+		e.needsTaskContext()
 		e.roomy(1)
 		a, late := e.blocker(), e.quick()
 		e.submit(a.Task)

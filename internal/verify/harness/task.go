@@ -61,11 +61,11 @@ func (t *Task) Compare(other *Task) int {
 	return cmp.Compare(t.Rank, other.Rank)
 }
 
-// KeyOf is the body of a key function. A task with no Key is its own key, and a Key that is a func() any is called.
+// KeyOf is the body of a key function. A task with no Key shares its key with no other, and a Key that is a func() any is called.
 func (t *Task) KeyOf() any {
 	switch key := t.Key.(type) {
 	case nil:
-		return t
+		return new(byte)
 	case func() any:
 		return key()
 	default:

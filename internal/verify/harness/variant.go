@@ -45,6 +45,14 @@ const (
 	State = kinds.State
 )
 
+func (t Traits) shape() kinds.Shape {
+	shape := kinds.Shape{Kind: t.Kind}
+	for _, f := range t.Flow {
+		shape = shape.With(f)
+	}
+	return shape
+}
+
 // Has reports whether the spec names all of these features.
 func (t Traits) Has(features ...Feature) bool {
 	return !slices.ContainsFunc(features, func(f Feature) bool { return !slices.Contains(t.Flow, f) })
@@ -65,6 +73,7 @@ type Config struct {
 	WhenFull         executor.Policy
 	Timings          bool
 	Timeout, MaxWait time.Duration
+	Shed             bool
 
 	// A new pool keeps its spec's value for each of these that is zero. The variants' specs are such that nothing binds.
 	PerKey, PerKeyQueue int
