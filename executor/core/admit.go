@@ -53,23 +53,27 @@ func (x *Executor[T, R]) admitWithLock(ctx context.Context, e *queue.Entry[T], m
 
 // prepare gives an entry what the queue and the timings need.
 func (x *Executor[T, R]) prepare(e *queue.Entry[T]) {
-	if x.traits.Timed && !e.Job.Tracked() {
-		e.Job = x.track(e.Job)
+	if x.traits.Timed {
+		x.ensureTracked(e)
 	}
 	if e.At == 0 && (x.traits.Timed || x.Timed()) {
 		e.At = x.Clock().Read()
 	}
 }
 
-// track returns a job for a task that has none, or only one of the kind Values.
-func (x *Executor[T, R]) track(values *cell.Job) *cell.Job {
+// ensureTracked gives an entry a job if it has none, or only one of the kind Values.
+func (x *Executor[T, R]) ensureTracked(e *queue.Entry[T]) {
+	values := e.Job
+	if values.Tracked() {
+		return
+	}
 	job := newJob[R](x, &x.origins[cell.Executed])
 	job.Parent = context.Background()
 	if values != nil {
 		job.Parent = values.Parent
 		x.forgetValues(values)
 	}
-	return job
+	e.Job = job
 }
 
 // admitLocked is called with the lock, and releases it.
@@ -178,19 +182,12 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 
 // push adds an entry to the queue.
 func (x *Executor[T, R]) push(e *queue.Entry[T]) error {
-	if !x.traits.CallsUserCode {
-		return x.pushUnguarded(e)
+	hasMaxWait, returned := x.trackForMaxWait(e), false
+	if x.traits.CallsUserCode {
+		defer x.endExitedSubmit(&returned)
 	}
-	returned := false
-	defer x.endExitedSubmit(&returned)
-	err := x.pushUnguarded(e)
-	returned = true
-	return err
-}
-
-func (x *Executor[T, R]) pushUnguarded(e *queue.Entry[T]) error {
-	hasMaxWait := x.trackForMaxWait(e)
 	err := x.queue.Push(*e)
+	returned = true
 	if hasMaxWait && err == nil {
 		x.noteArrival(e.Job)
 	}
@@ -289,7 +286,7 @@ func (x *Executor[T, R]) awaitRoom(request *sched.Request, e *queue.Entry[T], ab
 func (x *Executor[T, R]) newBlockedSubmitter() *blockedSubmitter[T] {
 	sub := new(blockedSubmitter[T])
 	if !x.traits.CallsUserCode && x.gate == nil { // a gate must be asked again
-		sub.Push = func() { _ = x.pushUnguarded(&sub.entry) } // only user code can make it fail
+		sub.Push = func() { _ = x.push(&sub.entry) } // only user code can make it fail
 	}
 	return sub
 }

@@ -58,9 +58,7 @@ func (x *Executor[T, R]) find(match func(*queue.Entry[T]) bool) (all []found) {
 			if !match(e) {
 				return
 			}
-			if !e.Job.Tracked() {
-				e.Job = x.track(e.Job)
-			}
+			x.ensureTracked(e)
 			e.Job.Pin() // a stream must not use the job for another task before it is taken out
 			step = append(step, found{e.Job, e.At})
 		}, func() {

@@ -80,9 +80,7 @@ func (x *Executor[T, R]) newGuest(e *queue.Entry[T], accepted bool) *Worker[T, R
 		w = x.newWorker()
 	}
 	w.Entry = *e
-	if !w.Job.Tracked() { // its context must not offer the workers' profile label
-		w.Job = x.track(w.Job)
-	}
+	x.ensureTracked(&w.Entry) // its context must not offer the workers' profile label
 	w.begun, w.unaccepted = w.Job.StartInPlace(), !accepted
 	return w
 }

@@ -54,11 +54,11 @@ func (all *arrivals) oldest() *arrival {
 
 // trackForMaxWait reports whether the pool has a MaxWait, and if so gives an entry a job by which it can be found again.
 func (x *Executor[T, R]) trackForMaxWait(e *queue.Entry[T]) bool {
-	hasMaxWait := x.config.Load().MaxWait > 0
-	if hasMaxWait && !e.Job.Tracked() {
-		e.Job = x.track(e.Job)
+	if x.config.Load().MaxWait == 0 {
+		return false
 	}
-	return hasMaxWait
+	x.ensureTracked(e)
+	return true
 }
 
 // noteArrival is for a job that has just been queued.

@@ -43,6 +43,7 @@ type Scope struct {
 type standard struct {
 	context.Context
 	cancel context.CancelCauseFunc
+	alone  bool // its parent cannot end, so only cancel ends it
 }
 
 // Init opens the scope below parent. If parent is not a Scope but was derived from
@@ -176,7 +177,7 @@ func (s *Scope) asStandard() context.Context {
 		if ended { // the root may have ended since, but it was not first
 			parent = context.Background()
 		}
-		std := new(standard)
+		std := &standard{alone: parent.Done() == nil}
 		std.Context, std.cancel = context.WithCancelCause(parent)
 		s.mu.Lock()
 		// If the scope has ended meanwhile, the root may have too, and std would have the later cause.
@@ -201,6 +202,8 @@ func (s *Scope) Err() error {
 	std := s.standard.Load()
 	switch {
 	case s.ended.Load():
+	case std != nil && std.alone:
+		return nil
 	case std != nil:
 		return std.Err()
 	case s.root.Err() == nil:

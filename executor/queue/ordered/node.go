@@ -186,12 +186,14 @@ func (q *Queue[T]) split(n *node[T]) (right *node[T]) {
 
 // append moves what another node has from a position on to the end of this one.
 func (n *node[T]) append(other *node[T], from int) {
-	for i := from; i < other.end; i++ {
-		task, l := other.tasks[i], other.link(i)
-		other.unset(i)
-		n.set(n.end, task, l)
-		n.end++
+	copy(n.tasks[n.end:], other.tasks[from:other.end])
+	clear(other.tasks[from:other.end])
+	for i := from; i < other.end && (other.inner || other.extras != nil); i++ {
+		l := other.link(i)
+		other.setLink(i, link[T]{})
+		n.setLink(n.end+i-from, l)
 	}
+	n.end += other.end - from
 	other.end = from
 }
 

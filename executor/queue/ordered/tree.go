@@ -45,8 +45,13 @@ func (q *Queue[T]) find(task T) (n *node[T], i int, err error) {
 	if q.root == nil {
 		q.root = q.newNode(false)
 	}
-	guard.Call(func() { n, i = q.descend(task) }, func(failure error) { err = failure })
-	return n, i, err
+	defer func() { // guard.Call would add a tenth to a submit
+		if n == nil {
+			err = guard.Failure(recover())
+		}
+	}()
+	n, i = q.descend(task)
+	return n, i, nil
 }
 
 func (q *Queue[T]) descend(task T) (*node[T], int) {
@@ -63,12 +68,12 @@ func (q *Queue[T]) descend(task T) (*node[T], int) {
 func (q *Queue[T]) Push(e queue.Entry[T]) error {
 	n, i, err := q.find(e.Task)
 	if err == nil {
-		q.add(n, i, e)
+		q.add(n, i, &e)
 	}
 	return err
 }
 
-func (q *Queue[T]) add(n *node[T], i int, e queue.Entry[T]) {
+func (q *Queue[T]) add(n *node[T], i int, e *queue.Entry[T]) {
 	q.size++
 	q.insert(n, i, e.Task, link[T]{extra: extra{e.Job, e.At}})
 }
@@ -124,7 +129,7 @@ func (q *Queue[T]) Displace(newcomer queue.Entry[T], victim *queue.Entry[T]) (fo
 	case err != nil:
 		return false, err
 	case n != last || i < last.end:
-		q.add(n, i, newcomer)
+		q.add(n, i, &newcomer)
 		last = q.root.lastLeaf()
 		q.take(last, last.end-1, victim)
 		return true, nil
@@ -136,7 +141,7 @@ func (q *Queue[T]) Displace(newcomer queue.Entry[T], victim *queue.Entry[T]) (fo
 	if found {
 		q.take(last, last.end-1, victim)
 		last = q.root.lastLeaf()
-		q.add(last, last.end, newcomer)
+		q.add(last, last.end, &newcomer)
 	}
 	return found, err
 }
