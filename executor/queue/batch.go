@@ -5,6 +5,9 @@ type BatchSource[T any] interface {
 	// PopMore follows a Pop that gave no retry, and moves up to n more entries to a batch.
 	PopMore(into *Batch[T], n int)
 
+	// Takeable returns how many of the ready tasks are sure to leave if batches are taken one after another.
+	Takeable() int
+
 	// OldestReady returns the least At of the ready tasks, or 0 if the oldest has none. It may look at each.
 	OldestReady() Instant
 }

@@ -36,17 +36,22 @@ type room struct {
 	vacancies int // workers that no ready task is waiting for
 }
 
-// total counts a queue that is over its capacity against the vacancies. Retries are never refused, so
-// otherwise a pool whose tasks all fail at once would take new ones without limit.
-func (r room) total() int { return max(r.capacity+r.vacancies, 0) }
+func (r room) total() int { return max(r.capacity, 0) + r.vacancies }
 
-// room counts a ready task that a vacancy will take as being on that worker already.
-func (s *Scheduler) room(b Backlog) room {
+func (s *Scheduler) room(b Backlog) room { return s.roomBehind(b, 0, 0) }
+
+// roomBehind is the room that is left once so many more ready and delayed tasks have been queued. It
+// counts a ready task that a vacancy will take as being on that worker already.
+func (s *Scheduler) roomBehind(b Backlog, ready, delayed int) room {
 	vacancies := s.Vacancies()
-	return room{
-		capacity:  s.limits.Capacity - b.Len + min(b.Ready, vacancies),
-		vacancies: max(vacancies-b.Ready, 0),
+	b.Len, b.Ready = b.Len+ready, b.Ready+ready
+	leaving := b.AtMost(vacancies)
+	free := s.limits.Capacity - b.Len + leaving.Ready + leaving.Batched
+	vacancies -= leaving.Ready
+	if s.limits.Retries { // otherwise a pool whose tasks all fail at once would take new ones without limit
+		vacancies = max(vacancies+min(free, 0), 0)
 	}
+	return room{capacity: free - delayed, vacancies: vacancies}
 }
 
 // Vacancies counts the workers that hold no task: idle, waking, starting or, if
@@ -71,7 +76,7 @@ func (s *Scheduler) queueable(r room) (ready, delayed int) {
 	case workers < max(s.limits.Core, 1):
 		return 0, 0
 	case s.limits.Eager && !s.startsOnDemand() && workers < s.limits.Max:
-		return min(r.vacancies, r.total()), max(r.capacity, 0)
+		return r.vacancies, max(r.capacity, 0)
 	default:
 		return r.total(), max(r.capacity, 0)
 	}
@@ -87,14 +92,13 @@ func (s *Scheduler) place(r *Request, b Backlog) Placement {
 	case r.OverLimit:
 		return Full
 	}
-	workers, ahead := s.count(), 0
+	workers, ahead, delayedAhead := s.count(), 0, 0
 	// A new worker cannot take a delayed task, but it can make room by taking a ready one.
 	workerMakesRoom := r.Delayed && (r.hasTurn || s.blocked.count() == 0) && b.Ready > s.Vacancies() && !s.startsOnDemand()
 	if !r.hasTurn { // those who are blocked come first, so count their tasks as queued
-		ahead = s.blocked.ready.Len()
-		b.Len, b.Ready = b.Len+s.blocked.count(), b.Ready+ahead
+		ahead, delayedAhead = s.blocked.ready.Len(), s.blocked.delayed.Len()
 	}
-	room := s.room(b)
+	room := s.roomBehind(b, ahead, delayedAhead)
 	workersForThoseAhead := min(ahead, max(-room.capacity, 0))
 	ready, delayed := s.queueable(room)
 	switch {

@@ -27,9 +27,23 @@ type Backlog struct {
 	// time may be left out, as long as Next covers it.
 	Ready int
 
+	// Batched counts the further tasks that would leave with those, if workers take batches. Ready then counts the batches.
+	Batched int
+
 	// Next is no later than the instant at which another task becomes ready, or Never.
 	// Once it has passed, a worker is sent to look.
 	Next Instant
+}
+
+// AtMost returns the backlog with no more than n tasks, or batches, ready.
+func (b Backlog) AtMost(n int) Backlog {
+	if b.Ready > n {
+		if b.Batched > 0 {
+			b.Batched = b.Batched / b.Ready * n
+		}
+		b.Ready = n
+	}
+	return b
 }
 
 // Lease is what may be done to a queue without the pool's lock.

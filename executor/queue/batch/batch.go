@@ -16,9 +16,9 @@ type Queue[T any] struct {
 	queue.PassThrough[T]
 	source queue.BatchSource[T]
 
-	size, capacity int
-	wait           time.Duration
-	closed         bool
+	size, capacity  int
+	wait            time.Duration
+	closed, stopped bool
 
 	// No later than the arrival of the oldest ready task. Finding that can mean a look at every
 	// ready task, so it is kept until validUntil, and is found again before it starts a batch if it is not exact.
@@ -39,23 +39,33 @@ func (q *Queue[T]) Configure(flow queue.Flow) {
 	q.Gate.Configure(flow)
 }
 
-// Backlog counts one task as ready if a batch is. Whether another is, depends on what that one leaves.
+// Backlog counts the batches that are ready.
 func (q *Queue[T]) Backlog() queue.Backlog {
 	b := q.Queue.Backlog()
-	switch {
-	case b.Ready == 0:
+	if b.Ready == 0 {
 		q.validUntil = 0
-	case b.Ready >= q.size || b.Len >= q.capacity || q.closed || q.wait == 0:
-		b.Ready = 1
-	default:
+		return b
+	}
+	if b.Ready < q.size && !q.mustStartShort(b.Len) {
 		due := q.due(b.Next)
-		if due <= q.Clock.Last() {
-			b.Ready = 1
-		} else {
+		if due > q.Clock.Last() {
 			b.Ready, b.Next = 0, min(b.Next, due)
+			return b
 		}
 	}
+	tasks := q.source.Takeable()
+	full := tasks / q.size
+	if full > 0 && (tasks == full*q.size || !q.mustStartShort(b.Len-full*q.size)) {
+		b.Ready, b.Batched = full, full*q.size-full
+	} else {
+		b.Ready, b.Batched = full+1, tasks-full-1
+	}
 	return b
+}
+
+// mustStartShort reports whether a batch should wait for no more tasks, with so many queued.
+func (q *Queue[T]) mustStartShort(queued int) bool {
+	return queued >= q.capacity || q.closed || q.wait == 0
 }
 
 // due returns when the oldest ready task will have waited long enough. At next, an older one may become ready.
@@ -104,6 +114,9 @@ func (q *Queue[T]) Grant(lease queue.Lease) {
 
 // Pop removes the first task of a batch, if one is ready. No lease may be out.
 func (q *Queue[T]) Pop(into *queue.Entry[T]) bool {
+	if q.stopped {
+		return q.Queue.Pop(into)
+	}
 	b := q.Backlog()
 	if b.Ready == 0 && b.Next != queue.Never && q.Clock.Reached(b.Next) {
 		b = q.Backlog()
@@ -136,6 +149,6 @@ func (q *Queue[T]) Ended(e *queue.Entry[T], outcome *queue.Outcome) bool {
 
 // Close starts the last batch without waiting.
 func (q *Queue[T]) Close(terms queue.Closing) (func(*queue.Entry[T]) bool, bool) {
-	q.closed = true
+	q.closed, q.stopped = true, terms.Now
 	return q.Queue.Close(terms)
 }

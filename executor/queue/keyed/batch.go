@@ -20,6 +20,14 @@ func (q *Queue[T, K]) PopMore(into *queue.Batch[T], n int) {
 	}
 }
 
+// Takeable implements [queue.BatchSource]. It counts one batch, since that may take a part of a key's tasks and hold up the rest.
+func (q *Queue[T, K]) Takeable() int {
+	if q.turns.First().tasks.First().entry.Retries > 0 {
+		return 1
+	}
+	return min(q.ready, q.flow.BatchSize)
+}
+
 // OldestReady implements [queue.BatchSource].
 func (q *Queue[T, K]) OldestReady() queue.Instant {
 	oldest := queue.Never

@@ -10,6 +10,9 @@ func (q *Queue[T]) PopMore(into *queue.Batch[T], n int) {
 	}
 }
 
+// Takeable implements [queue.BatchSource].
+func (q *Queue[T]) Takeable() int { return q.size }
+
 // OldestReady implements [queue.BatchSource], for a queue that is not empty.
 func (q *Queue[T]) OldestReady() queue.Instant {
 	oldest := queue.Never

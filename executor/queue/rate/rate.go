@@ -47,8 +47,7 @@ func (q *Queue[T]) Backlog() queue.Backlog {
 		}
 	}
 	q.bucket.Awaited = b.Ready > 0 && (tokens == 0 || q.bucket.Awaited)
-	b.Ready = min(b.Ready, tokens)
-	return b
+	return b.AtMost(tokens)
 }
 
 // Fit says Delayed if the tasks ahead will use up the tokens.

@@ -71,6 +71,9 @@ func (q *Queue[T]) MakeRoom() {
 	q.Last().needExtras()
 }
 
+// Takeable implements [queue.BatchSource].
+func (q *Queue[T]) Takeable() int { return q.len() }
+
 // OldestReady implements [queue.BatchSource].
 func (q *Queue[T]) OldestReady() queue.Instant {
 	head, first, found := q.seekFilled()
