@@ -50,7 +50,8 @@ func (f *Future[R]) Get(ctx context.Context) (R, error) { return f.state().Get(c
 //
 // Called from outside the pool, it runs the task outside the pool's limit on workers.
 // A single pool does not allow that: there, Join is Get unless ctx is the context of the
-// pool's running task, and only that task's own goroutine may pass it.
+// pool's running task, and only that task's own goroutine may pass it. On a pool with
+// keys, a rate, retries, batches or state, Join is always Get.
 func (f *Future[R]) Join(ctx context.Context) (R, error) {
 	c := f.state()
 	if ctx != nil && c.Job.Phase() == cell.Queued && ctx.Err() == nil {
@@ -86,5 +87,5 @@ func (f *Future[R]) Started() bool { return f.state().Job.Started() }
 // canceled and its result ignored.
 func (f *Future[R]) Cancel() bool { return f.state().Job.Cancel() }
 
-// Stop cancels a task that has not started, and reports whether it did.
+// Stop cancels a task that has not started or is waiting to be retried, and reports whether it did.
 func (f *Future[R]) Stop() bool { return f.state().Job.Stop() }
