@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/poolgen/poolgen/executor/queue"
+	"github.com/poolgen/poolgen/internal/cell"
 	"github.com/poolgen/poolgen/internal/sched"
 	"github.com/poolgen/poolgen/internal/shed"
 )
@@ -26,6 +27,8 @@ type history struct {
 	lastStart atomic.Int64
 	// The latest At of a task that has begun. It is stored in the same way, and orders nothing either.
 	lastArrival atomic.Int64
+	// Added to by each caller of Do that finds a worker's place free, and so is not judged. It orders nothing.
+	inPlace atomic.Int64
 
 	mu   sync.Mutex // may be taken under the pool's lock
 	runs shed.Runs
@@ -53,6 +56,9 @@ func (x *Executor[T, R]) noteBegun(w *Worker[T, R]) {
 	h.lastStart.Store(int64(w.startedAt))
 	if int64(w.At) > h.lastArrival.Load() {
 		h.lastArrival.Store(int64(w.At))
+	}
+	if w.begun && w.Job.Origin.Kind == cell.Called {
+		h.inPlace.Add(1)
 	}
 }
 
@@ -125,11 +131,18 @@ func (x *Executor[T, R]) describe(n *shed.Newcomer, h *history, e *queue.Entry[T
 	}
 
 	n.Pool = shed.Line{Least: ahead.Least / perRun, Likely: ahead.Likely / perRun, Places: config.usableWorkers(shape.Kind, pool.Workers)}
-	n.HasWorker = n.Pool.Least < n.Pool.Places-pool.Active
+	n.HasWorker = n.Pool.Least < max(x.sched.Vacancies(), n.Pool.Places-pool.Workers)
 	if shape.HasRate {
 		n.Pool.Rate, n.Pool.Burst = config.Rate, config.Burst
 	}
-	load := shed.Load{Runs: h.offeredSinceLast(&pool, config.Coalesce) / float64(perRun), QueueIsEmpty: queued < perRun}
+	load := shed.Load{
+		Runs:         h.offeredSinceLast(&pool, config.Coalesce) / float64(perRun),
+		Unqueued:     float64(h.inPlace.Swap(0)),
+		QueueIsEmpty: queued < perRun,
+	}
+	if load.QueueIsEmpty && n.HasWorker {
+		load.Unqueued += 1 / float64(perRun)
+	}
 	switch {
 	case shape.HasKey:
 		runs := ahead.OfKey / perRun
@@ -162,7 +175,7 @@ func (c *UntypedConfig) usableWorkers(kind Kind, workers int) int {
 // offeredSinceLast counts the tasks that have asked for a worker since the last newcomer, with the present
 // one. It goes by the pool's counts, since tasks that have no deadline are load too, and are not judged.
 func (h *history) offeredSinceLast(pool *sched.Snapshot, coalesces bool) float64 {
-	offered := pool.Accepted + pool.Rejected + pool.CallerRan + uint64(pool.Blocked) + 1
+	offered := pool.Accepted + pool.Retried + pool.Rejected + pool.CallerRan + uint64(pool.Blocked) + 1
 	if coalesces { // a task that replaces another adds no work
 		offered -= pool.Discarded
 	}

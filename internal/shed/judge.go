@@ -39,6 +39,9 @@ type Newcomer struct {
 type Load struct {
 	Runs float64
 
+	// Unqueued is how many of those found a worker free and the queue empty.
+	Unqueued float64
+
 	// KeyRuns is the newcomer alone, weighted by its key's share of the backlog. Over
 	// time it adds up to the load on the keys that tasks wait for, with no record for each.
 	KeyRuns float64
@@ -52,7 +55,8 @@ type Judge struct{ pool, key overload }
 
 // Note must hear of each newcomer once, before it is judged.
 func (j *Judge) Note(n *Newcomer, p Pace, load Load) {
-	j.pool.note(n.Now, load.Runs, n.Pool.interval(p.mean), load.QueueIsEmpty && n.HasWorker)
+	// What has not had to wait adds to no backlog, and leaving it out ends an overload sooner.
+	j.pool.note(n.Now, load.Runs-load.Unqueued, n.Pool.interval(p.mean), load.Unqueued > 0)
 	if n.Key.Places > 0 {
 		j.key.note(n.Now, load.KeyRuns, n.Key.interval(p.mean), load.QueueIsEmpty)
 	}

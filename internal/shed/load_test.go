@@ -9,10 +9,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/poolgen/poolgen/executor"
@@ -87,6 +89,7 @@ type handler = func(context.Context, *request) (none, error)
 // pool is what the simulation needs of one.
 type pool interface {
 	Submit(context.Context, *request) (*executor.Future[none], error)
+	Do(context.Context, *request) (none, error)
 	Execute(*request) error
 	Close() error
 }
@@ -113,10 +116,35 @@ func elastic(core, most, queue int) newPool {
 	}
 }
 
+type keyedConfig = typed.KeyedConfig[*request]
+
+func byKey(workers int, options ...func(*keyedConfig)) newPool {
+	return func(h handler, shed bool) (pool, error) {
+		key := func(q *request) int { return q.class }
+		return typed.NewKeyed(h, key, workers, executor.Unbounded, append(options, func(c *keyedConfig) { c.Shed = shed })...)
+	}
+}
+
+// batched runs the tasks of a batch side by side, so it has workers times size places for them.
+func batched(workers, size int) newPool {
+	return func(h handler, shed bool) (pool, error) {
+		handleAll := func(ctx context.Context, batch []*request) ([]none, error) {
+			var wg sync.WaitGroup
+			for _, q := range batch {
+				wg.Go(func() { _, _ = h(ctx, q) })
+			}
+			wg.Wait()
+			return make([]none, len(batch)), nil
+		}
+		return typed.NewBatch(handleAll, workers, executor.Unbounded, func(c *typed.BatchConfig[*request]) { c.Shed, c.BatchSize = shed, size })
+	}
+}
+
 // simulation is a pool and the way its handler behaves.
 type simulation struct {
 	pool       newPool
 	shedIsOff  bool
+	callsDo    bool
 	heedsAbort bool // the handler returns as soon as its context ends
 }
 
@@ -148,16 +176,26 @@ func (s simulation) run(t *testing.T, requests []*request) (results outcomes) {
 				continue
 			}
 			ctx, cancel := context.WithTimeout(context.Background(), q.allowed)
-			_, err := p.Submit(ctx, q)
-			q.refused, q.shed = errors.Is(err, executor.ErrFull), errors.Is(err, executor.ErrOverloaded)
-			if q.refused {
-				cancel()
+			note := func(err error) {
+				q.refused, q.shed = errors.Is(err, executor.ErrFull), errors.Is(err, executor.ErrOverloaded)
+				if err != nil {
+					assert.True(t, q.refused || errors.Is(err, context.DeadlineExceeded), "%v", err)
+					cancel()
+				}
+			}
+			if s.callsDo {
+				go func() {
+					_, err := p.Do(ctx, q)
+					note(err)
+				}()
 			} else {
-				require.NoError(t, err)
-				defer cancel()
+				_, err := p.Submit(ctx, q)
+				note(err)
 			}
 		}
+		synctest.Wait()
 		require.NoError(t, p.Close())
+		synctest.Wait()
 	})
 	return results
 }

@@ -21,16 +21,13 @@ type overload struct {
 }
 
 // note adds the runs that have come since the last call, to a line that starts one in each interval.
-// If the line is empty, it has kept up so far, whatever the interval suggests.
-func (o *overload) note(now time.Duration, runs, interval float64, isEmpty bool) {
-	if isEmpty {
-		runs-- // the newcomer adds to no backlog, and leaving it out ends an overload sooner
-	}
+// If the line was empty meanwhile, it has kept up so far, whatever the interval suggests.
+func (o *overload) note(now time.Duration, runs, interval float64, wasEmpty bool) {
 	if interval > 0 {
 		o.excess += runs - float64(now-o.at)/interval
 	}
 	switch {
-	case interval <= 0 || o.excess <= 0 || isEmpty && !o.sustained:
+	case interval <= 0 || o.excess <= 0 || wasEmpty && !o.sustained:
 		*o = overload{since: now, at: now}
 		return
 	case o.sustained:

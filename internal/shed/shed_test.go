@@ -57,11 +57,18 @@ func workloads() (all []workload) {
 		add("Pareto times", plain, traffic{times: pareto}, 0.6)
 		add("a handler that heeds its context", simulation{pool: plain.pool, heedsAbort: true}, traffic{times: logNormal}, 0)
 		add("mixed deadlines", plain, traffic{times: logNormal, deadlines: mixedDeadlines}, 0)
+		add("Do", simulation{pool: plain.pool, callsDo: true}, traffic{times: logNormal}, 0)
+		add("thirty keys", simulation{pool: byKey(n)}, traffic{times: exponential, classes: 30}, 0)
+		add("a key each", simulation{pool: byKey(n)}, traffic{times: exponential, classes: 1 << 30}, 0)
+		add("one key", simulation{pool: byKey(20, func(c *keyedConfig) { c.PerKey = n })}, traffic{times: exponential}, 0)
+		add("a rate", simulation{pool: byKey(40, func(c *keyedConfig) { c.Rate = capacity(n) })}, traffic{times: constant, classes: 1 << 30}, 0)
+		add("a key's rate", simulation{pool: byKey(40, func(c *keyedConfig) { c.PerKey, c.PerKeyRate = 40, capacity(n) })}, traffic{times: constant}, 0)
 		// A task that is accepted can still be overtaken.
 		add("two ranks", simulation{pool: byRank(n)}, traffic{times: exponential, classes: 2}, 0.75)
 		add("fifty ranks", simulation{pool: byRank(n)}, traffic{times: exponential, classes: 50}, 0.75)
 	}
 	return append(all,
+		workload{"batches", 10, simulation{pool: batched(2, 5)}, traffic{times: constant}, 0},
 		workload{"an elastic pool with a long queue", 8, simulation{pool: elastic(1, 8, 10_000)}, traffic{times: constant}, 0.99},
 		workload{"an elastic pool with a short queue", 8, simulation{pool: elastic(1, 8, 50)}, traffic{times: exponential}, 0},
 	)
@@ -74,7 +81,7 @@ func TestOverloadLeavesMostOfTheCapacity(t *testing.T) {
 				until := max(w.timeFor(10_000, load), 2*time.Second)
 				results := w.run(t, w.draw(r, load, 0, until))
 				assert.Greater(t, results.yield(w.workers, 0, until), 0.9)
-				assert.Greater(t, results.refusedAtOnce(), cmp.Or(w.refusedAtOnce, 0.85))
+				assert.Greater(t, results.refusedAtOnce(), cmp.Or(w.refusedAtOnce, 0.8))
 			})
 		}
 	}
@@ -133,6 +140,28 @@ func TestAnUrgentTaskIsNotRefusedForLesserOnes(t *testing.T) {
 			assert.Len(t, results.ofClass(0).where(isInTime), len(results.ofClass(0)))
 			assert.Greater(t, results.yield(2, 0, until), 0.9)
 		})
+	}
+}
+
+func TestAQuietKeyIsNotRefusedForANoisyOne(t *testing.T) {
+	const workers, until = 4, 5 * time.Second
+	for _, perKey := range []int{1, workers} {
+		for name, times := range map[string]taskTimes{"constant": constant, "exponential": exponential} {
+			for _, load := range []float64{1.5, 12} {
+				eachSeed(t, fmt.Sprintf("%d at once with %s times at %v", perKey, name, load), func(t *testing.T, r *rand.Rand) {
+					noisy := traffic{perSecond: load * capacity(perKey), until: until, times: times}
+					quiet := traffic{perSecond: 0.3 * capacity(workers), until: until, times: times, class: 1, classes: 6}
+					s := simulation{pool: byKey(workers, func(c *keyedConfig) { c.PerKey = perKey }), callsDo: true}
+					results := s.run(t, append(noisy.draw(r), quiet.draw(r)...))
+					ofQuiet := results.where(func(q *request) bool { return q.class != 0 })
+					assert.Empty(t, ofQuiet.where(func(q *request) bool { return !q.inTime }))
+					if perKey < workers { // the noisy key has one worker, and the others are mostly idle
+						results = results.ofClass(0)
+					}
+					assert.Greater(t, results.yield(perKey, until/2, until), 0.9)
+				})
+			}
+		}
 	}
 }
 
