@@ -36,7 +36,7 @@ func overlay(t *testing.T) string {
 	replace := map[string]string{}
 	for _, dir := range []string{
 		"internal/ctl", "internal/taskctx", "internal/cell", "internal/ctxwatch", "internal/sched", "executor", "executor/queue/ring",
-		"executor/queue", "executor/queue/timers", "executor/queue/keyed", "executor/core", "internal/verify/variants",
+		"executor/queue", "executor/queue/timers", "executor/queue/keyed", "executor/core", "internal/verify/variants", "internal/verify/flow",
 	} {
 		paths, err := filepath.Glob(filepath.Join(root, dir, "*.go"))
 		require.NoError(t, err)

@@ -5,6 +5,7 @@ package scenarios
 import (
 	"slices"
 
+	"github.com/poolgen/poolgen/internal/verify/flow"
 	"github.com/poolgen/poolgen/internal/verify/harness"
 	v "github.com/poolgen/poolgen/internal/verify/variants"
 )
@@ -17,8 +18,14 @@ var (
 	growing   = []harness.Variant{v.Cached, v.Elastic, v.Eager, v.ElasticByRank}
 	fixed     = []harness.Variant{v.Fixed}
 	scheduled = []harness.Variant{v.Scheduled}
+
+	keyed    = []harness.Variant{flow.Keyed, flow.EagerKeyRateRetry}
+	rated    = []harness.Variant{flow.Rated, flow.RankedRateRetry, flow.EagerKeyRateRetry}
+	retried  = []harness.Variant{flow.Retried, flow.RankedRateRetry, flow.EagerKeyRateRetry, flow.ElasticBatchRateRetry}
+	batched  = []harness.Variant{flow.Batched, flow.RankedBatchRetry, flow.Everything}
+	stateful = []harness.Variant{flow.Stateful, flow.CachedRetryState, flow.ScheduledState}
 )
 
 var scenarios = slices.Concat(shutdownScenarios, roomScenarios, blockedScenarios, queueScenarios, removeScenarios, futureScenarios,
 	groupScenarios, streamScenarios, timerScenarios, watchScenarios, causeScenarios, doScenarios, loanScenarios, sleeperScenarios,
-	nestedScenarios, pauseScenarios)
+	nestedScenarios, pauseScenarios, keyScenarios, rateScenarios, retryScenarios, batchScenarios, stateScenarios, maxWaitScenarios)

@@ -12,7 +12,9 @@ import (
 	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
-func advance(d time.Duration) { now(func() { sched.Advance(d) }) }
+func advancing(d time.Duration) func() { return func() { sched.Advance(d) } }
+
+func advance(d time.Duration) { now(advancing(d)) }
 
 var timerScenarios = []scenario{
 	{"earlier-timer-going-idle", scheduled, func(w *world) {

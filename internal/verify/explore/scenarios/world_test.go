@@ -89,8 +89,9 @@ type world struct {
 	v       harness.Variant
 	tasks   []*task
 	running atomic.Int32
-	limit   int32 // on running
-	order   []int // of the tasks from noting
+	limit   int32   // on running
+	order   []int   // of the tasks from noting
+	batches [][]int // the ids of the tasks in each call of a batch handler
 }
 
 type task struct {
@@ -102,7 +103,8 @@ type task struct {
 	stopped  bool
 	dropped  bool // it may have been discarded, which only a future would tell
 	periodic bool
-	failed   bool
+	retried  bool // it may run again after a failure
+	failures int  // of its runs
 	called   bool // it was given to Do, whose error is also that of a task that is handed back
 	gate     *gate
 }
@@ -147,6 +149,10 @@ func spawnWhile(allowed func() bool) option {
 	}
 }
 
+func countReports(n *int) option {
+	return func(c *harness.Config) { c.OnError = func(context.Context, *harness.Task, error) { *n++ } }
+}
+
 func expiring(c *harness.Config) { c.CoreTimeout = true }
 
 // pool makes the variant's nearest shape to pool(core, max, queue).
@@ -155,6 +161,7 @@ func (w *world) pool(core, most, queue int, options ...option) {
 	if w.v.Kind == harness.Fixed || w.v.Kind == harness.Scheduled {
 		config.Core = most
 	}
+	config.HandleBatch = w.runBatch
 	for _, edit := range options {
 		edit(&config)
 	}
@@ -175,9 +182,11 @@ func (w *world) task(do func(context.Context) error) *task {
 		if t.gate != nil {
 			t.gate.wait()
 		}
-		t.failed = true // unless do returns
+		t.failures++ // even if do does not return
 		err := do(ctx)
-		t.failed = err != nil
+		if err == nil {
+			t.failures--
+		}
 		return t.ID, err
 	}
 	w.tasks = append(w.tasks, t)
@@ -290,6 +299,19 @@ func ran(tasks ...*task) {
 	}
 }
 
+// outcome returns the error of a task whose future must be complete.
+func outcome(t *task) error {
+	expect(rt.Closed(t.future.Done()), "the future of task %d is pending after %d runs", t.ID, t.Runs())
+	_, err := t.future.Get(background)
+	return err
+}
+
+// ranOr checks that a task has either succeeded, or ended unrun with that error.
+func ranOr(reason error, t *task) {
+	err := outcome(t)
+	expect(t.Runs() == 1 && err == nil || t.Runs() == 0 && errors.Is(err, reason), "task %d ran %d times, and its future has %v", t.ID, t.Runs(), err)
+}
+
 func accepted(tasks ...*task) (n int) {
 	for _, t := range tasks {
 		if t.answered && t.err == nil {
@@ -302,7 +324,8 @@ func accepted(tasks ...*task) (n int) {
 // finish checks the promises that hold after every scenario.
 func (w *world) finish() {
 	s := w.Stats()
-	expect(w.v.Kind == harness.Scheduled || s.Queued == 0 || s.Active == s.Workers && s.Active > 0, "a task is stranded: %v", s)
+	mayDelay := w.v.Kind == harness.Scheduled || len(w.v.Flow) > 0
+	expect(mayDelay || s.Queued == 0 || s.Active == s.Workers && s.Active > 0, "a task is stranded: %v", s)
 	for _, t := range w.tasks {
 		if t.gate != nil {
 			t.gate.open()
@@ -318,9 +341,7 @@ func (w *world) finish() {
 	periodic := false
 	for _, t := range w.tasks {
 		runs, returned, periodic = runs+uint64(t.Runs()), returned+uint64(t.returned), periodic || t.periodic
-		if t.failed {
-			failed++
-		}
+		failed += uint64(t.failures)
 		dropped := w.checkFate(t)
 		if dropped {
 			unrun++
@@ -328,27 +349,31 @@ func (w *world) finish() {
 	}
 	s = w.Stats()
 	expect(s.State == executor.Terminated && s.Workers+s.Active+s.Queued+sched.Armed() == 0, "not terminated, or an alarm is left: %v", s)
-	expect(s.Completed+s.CallerRan == runs && s.Returned == returned, "%d ran and %d were returned, but: %v", runs, returned, s)
+	expect(s.Completed+s.CallerRan+s.Retried == runs && s.Returned == returned, "%d ran and %d were returned, but: %v", runs, returned, s)
 	// A worker that takes an empty slot runs a nil task, and only this counter shows its panic.
-	expect(s.Failed == failed, "%d failed, but: %v", failed, s)
+	expect(s.Failed+s.Retried == failed, "%d failed, but: %v", failed, s)
 	expect(periodic || s.Canceled+s.Discarded >= unrun, "%d were dropped, but: %v", unrun, s)
 }
 
 // checkFate checks that a task ended in one way, and reports whether it was accepted and dropped.
 func (w *world) checkFate(t *task) (dropped bool) {
-	fates := t.Runs() + t.returned
+	runs := t.Runs()
+	if t.retried { // its failures are no fate, unless it has no other
+		runs -= min(t.failures, max(runs-1+t.returned, 0))
+	}
+	fates := runs + t.returned
 	story := fmt.Sprintf("task %d: submit gave %v; ran %d times, returned %d", t.ID, t.err, t.Runs(), t.returned)
 	expect(fates <= 1 || t.periodic, "%s", story)
 	expect(fates == 0 || !t.stopped, "%s; it was stopped", story)
 	switch {
 	case t.called:
-		expect(t.answered && (t.err == nil) == (t.Runs() == 1), "%s", story)
+		expect(t.answered && (t.err == nil) == (runs == 1), "%s", story)
 	case t.err != nil:
 		expect(fates == 0, "%s", story)
 	case t.future != nil:
 		expect(rt.Closed(t.future.Done()), "%s; its future is pending", story)
 		result, err := t.future.Get(background)
-		expect(err != nil || t.Runs() == 1 && (!w.v.Result || result == t.ID), "%s; its future has %d", story, result)
+		expect(err != nil || runs == 1 && (!w.v.Result || result == t.ID), "%s; its future has %d", story, result)
 		return fates == 0
 	case t.answered:
 		expect(fates == 1 || t.dropped, "%s", story)
