@@ -39,7 +39,8 @@ type env struct {
 	notApplicable *string
 	over          chan struct{} // releases every blocker
 	pools         []Pool
-	neverStarted  int // tasks that count as completed although BeforeExecute kept them from running
+	madeAt        time.Time // of the last pool
+	neverStarted  int       // tasks that count as completed although BeforeExecute kept them from running
 
 	mu       sync.Mutex
 	tasks    []*Task
@@ -57,13 +58,13 @@ func (e *env) cleanUp() {
 		assert.NoError(e.t, p.AwaitTermination(e.within(time.Hour)))
 		s := p.Stats()
 		assert.Zero(e.t, s.Workers+s.Active+s.Queued, "after termination: %v", s)
-		counted += s.Completed + s.CallerRan
+		counted += s.Completed + s.CallerRan + s.Retried
 	}
 	ran := e.neverStarted
 	for _, task := range e.tasks {
 		ran += task.Runs()
 	}
-	assert.EqualValues(e.t, ran, counted, "tasks that ran, against Completed + CallerRan")
+	assert.EqualValues(e.t, ran, counted, "runs of tasks, against Completed + CallerRan + Retried")
 }
 
 func (e *env) applies(does bool, otherwise string) {
@@ -152,7 +153,7 @@ func (e *env) try(core, most, queue int, options ...option) error {
 	}
 	p, err := e.v.New(config)
 	if err == nil {
-		e.Pool, e.pools = p, append(e.pools, p)
+		e.Pool, e.pools, e.madeAt = p, append(e.pools, p), time.Now()
 	}
 	return err
 }

@@ -35,6 +35,7 @@ func Run(t *testing.T, v Variant) (outcomes []Outcome) {
 		futureRows, contextRows, batchRows, mapRows, groupRows, priorityRows, scheduleRows, timerRows, statsRows,
 		subtaskRows, causeRows, streamRows, callerRunsRows, fairnessRows,
 		doRows, joinRows, forkRows, limitRows, pipeRows, completionRows, pauseRows,
+		timeoutRows, maxWaitRows, loadRows, keyRows, keyLimitRows, coalesceRows, rateRows, retryRows, batchingRows, stateRows, flowRows,
 	) {
 		t.Run(r.id, func(t *testing.T) {
 			outcome := Outcome{ID: r.id}

@@ -63,7 +63,6 @@ var admissionRows = []row{
 	}},
 	// Workers that are still starting count as room.
 	{"ADM-7", func(e *env) {
-		e.without(Batch)
 		n := e.upTo(2)
 		for queue := 1; queue >= 0 && (queue > 0 || e.hasHandOff()); queue-- {
 			e.pool(n, n, queue)

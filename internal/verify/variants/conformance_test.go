@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/poolgen/poolgen/internal/verify/flow"
 	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
@@ -34,7 +35,7 @@ func TestMain(m *testing.M) {
 func TestConformance(t *testing.T) {
 	names, cells := []string{"row"}, map[string][]string{}
 	var ids []string
-	all := slices.Concat(Typed, ReadyMade)
+	all := slices.Concat(Typed, ReadyMade, flow.All)
 	for _, v := range all {
 		t.Run(v.Name, func(t *testing.T) {
 			names = append(names, v.Name)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/poolgen/poolgen/executor"
+	"github.com/poolgen/poolgen/internal/verify/flow"
 	"github.com/poolgen/poolgen/internal/verify/harness"
 )
 
@@ -31,15 +33,15 @@ var errNoSpawn = errors.New("no worker this time")
 
 func TestStress(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
-	procs := []int{1, 2, 16}
+	procs, stressed := []int{1, 2, 16}, slices.Concat(Typed, flow.All)
 	before, goroutines := liveBytes(), runtime.NumGoroutine()
 	var ran uint64
 	for seed := range *stressTasks / roundTasks {
-		phase := seed / len(Typed)
-		if seed%len(Typed) == 0 {
+		phase := seed / len(stressed)
+		if seed%len(stressed) == 0 {
 			runtime.GOMAXPROCS(procs[phase%len(procs)])
 		}
-		v := Typed[seed%len(Typed)]
+		v := stressed[seed%len(stressed)]
 		ran += (&round{t: t, v: v, name: fmt.Sprintf("%s, seed %d", v.Name, seed)}).play(uint64(seed))
 	}
 	t.Logf("%d tasks submitted, of which %d ran", *stressTasks, ran)
