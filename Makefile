@@ -1,4 +1,4 @@
-MODULES := . bench contrib/prometheus contrib/otel examples/jetstream
+MODULES := . bench contrib/prometheus contrib/otel examples/jetstream examples/ledger
 LINT_VERSION := v2.15.0
 LINT := $(CURDIR)/bin/$(LINT_VERSION)/golangci-lint
 # The template variants, and the explorer's scenarios, that a plain build leaves out.

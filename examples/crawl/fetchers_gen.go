@@ -6,26 +6,29 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"net/url"
 	"time"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
-	"github.com/poolgen/poolgen/executor/queue/timers"
+	"github.com/poolgen/poolgen/executor/queue/keyed"
 )
 
-// deliveries is a pool that runs tasks at once, after a delay or periodically.
-// It calls courier.deliver for each task. Its defaults: workers 4, queue
-// unbounded, abort when full. Make one with [newDeliveries]; any number of
+// fetchers is a pool with a fixed number of workers. It calls crawler.fetch for
+// each task. Tasks to which hostOf gives the same key start in order, and keys
+// take turns. Its defaults: workers 12, queue unbounded, abort when full,
+// timeout 30s, per_key 4, per_key_rate 45/s, retry.attempts 4, retry.backoff
+// 200ms, retry.max_backoff 30s. Make one with [newFetchers]; any number of
 // goroutines may use it.
-type deliveries struct {
-	receiver *courier
-	queue    deliveriesQueue
-	x        core.Executor[attempt, struct{}]
+type fetchers struct {
+	receiver *crawler
+	queue    fetchersQueue
+	x        core.Executor[*url.URL, struct{}]
 }
 
-// deliveriesConfig configures [deliveries]. Hooks run with no lock held, and
-// may call the pool.
-type deliveriesConfig struct {
+// fetchersConfig configures [fetchers]. Hooks run with no lock held, and may
+// call the pool.
+type fetchersConfig struct {
 	// Name labels the pool in logs, profiles and metrics. Reconfigure cannot change
 	// it.
 	Name string
@@ -44,25 +47,39 @@ type deliveriesConfig struct {
 	// Timeout is the deadline of each attempt at a task, from its start, or 0 for
 	// none.
 	Timeout time.Duration
-	// RunDelayedAfterShutdown keeps one-shots that are not yet due at Shutdown.
-	RunDelayedAfterShutdown bool
-	// ContinuePeriodicAfterShutdown keeps periodic tasks going after Shutdown.
-	ContinuePeriodicAfterShutdown bool
-	// CatchUp makes up for every missed run, instead of making one late run.
-	CatchUp bool
-	// StopOnError ends a periodic task at its first failure.
-	StopOnError bool
+	// MaxWait is how long a task may wait to start before it is discarded with
+	// executor.ErrOverloaded, or 0 for no limit.
+	MaxWait time.Duration
+	// Shed refuses a Submit or a Do with executor.ErrOverloaded if its deadline
+	// cannot be met at the pool's recent pace.
+	Shed bool
+	// PerKey is how many tasks of one key run at once. With 1 they run in strict
+	// order.
+	PerKey int
+	// PerKeyQueue is how many tasks of one key can wait: 1 or more, or
+	// executor.Unbounded. One more meets WhenFull.
+	PerKeyQueue int
+	// Coalesce lets a task take the place of the waiting task of its key, which is
+	// discarded.
+	Coalesce bool
+	// PerKeyRate is how many tasks of one key may start each second, or 0 for no
+	// limit.
+	PerKeyRate float64
+	// PerKeyBurst is how many starts a key can save up under PerKeyRate.
+	PerKeyBurst int
+	// Retry is how often a failed task is tried again, and after what pauses.
+	Retry executor.Retry
 	// OnReject replaces WhenFull, and also sees tasks refused after shutdown. The
 	// submitter gets its error.
-	OnReject func(ctx context.Context, task attempt, reason error) error
+	OnReject func(ctx context.Context, task *url.URL, reason error) error
 	// BeforeExecute runs on the worker before each task, and returns the task's
 	// context.
-	BeforeExecute func(ctx context.Context, task attempt) context.Context
+	BeforeExecute func(ctx context.Context, task *url.URL) context.Context
 	// AfterExecute runs on the worker after each task.
-	AfterExecute func(ctx context.Context, task attempt, err error)
+	AfterExecute func(ctx context.Context, task *url.URL, err error)
 	// OnError gets every panic, and each error that no future gets. Nil logs them
 	// through log/slog.
-	OnError func(ctx context.Context, task attempt, err error)
+	OnError func(ctx context.Context, task *url.URL, err error)
 	// OnShutdown runs once, in the first Shutdown, Close or Drain.
 	OnShutdown func()
 	// OnTerminated runs once, after the last worker has left.
@@ -72,27 +89,32 @@ type deliveriesConfig struct {
 	Spawn func(run func()) error
 }
 
-// newDeliveries returns a running pool, which starts workers as tasks come.
-// Each option edits a config that arrives filled from the spec. Shut the pool
-// down to release its workers.
-func newDeliveries(c *courier, options ...func(*deliveriesConfig)) (*deliveries, error) {
+// newFetchers returns a running pool, which starts workers as tasks come. Each
+// option edits a config that arrives filled from the spec. Shut the pool down
+// to release its workers.
+func newFetchers(c *crawler, options ...func(*fetchersConfig)) (*fetchers, error) {
 	if c == nil {
-		return nil, errors.New("executor: nil receiver for courier.deliver")
+		return nil, errors.New("executor: nil receiver for crawler.fetch")
 	}
-	config := deliveriesConfig{
-		Name:                    "deliveries",
-		Workers:                 4,
-		Queue:                   executor.Unbounded,
-		KeepAlive:               1 * time.Minute,
-		WhenFull:                executor.Abort,
-		RunDelayedAfterShutdown: true,
+	config := fetchersConfig{
+		Name:        "fetchers",
+		Workers:     12,
+		Queue:       executor.Unbounded,
+		KeepAlive:   1 * time.Minute,
+		WhenFull:    executor.Abort,
+		Timeout:     30 * time.Second,
+		PerKey:      4,
+		PerKeyQueue: executor.Unbounded,
+		PerKeyRate:  45,
+		PerKeyBurst: 1,
+		Retry:       executor.Retry{Attempts: 4, Backoff: 200 * time.Millisecond, MaxBackoff: 30 * time.Second},
 	}
 	for _, option := range options {
 		if option != nil {
 			option(&config)
 		}
 	}
-	p := new(deliveries)
+	p := new(fetchers)
 	p.receiver = c
 	err := p.start(config.toCore())
 	if err != nil {
@@ -103,7 +125,7 @@ func newDeliveries(c *courier, options ...func(*deliveriesConfig)) (*deliveries,
 
 // Execute submits a task; if the pool is full, its policy applies. A task that
 // is refused never runs. The handler's error goes to OnError.
-func (p *deliveries) Execute(task attempt) error {
+func (p *fetchers) Execute(task *url.URL) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
@@ -115,7 +137,7 @@ func (p *deliveries) Execute(task attempt) error {
 
 // TryExecute is Execute that never waits for room and never applies the policy:
 // a full pool returns [executor.ErrFull].
-func (p *deliveries) TryExecute(task attempt) error {
+func (p *fetchers) TryExecute(task *url.URL) error {
 	if p.isNil(task) {
 		return executor.ErrNilTask
 	}
@@ -127,19 +149,19 @@ func (p *deliveries) TryExecute(task attempt) error {
 
 // ExecuteContext is Execute with a context that bounds any wait for room. Its
 // values reach the handler; its cancellation does not.
-func (p *deliveries) ExecuteContext(ctx context.Context, task attempt) error {
+func (p *fetchers) ExecuteContext(ctx context.Context, task *url.URL) error {
 	return p.x.ExecuteContext(ctx, task)
 }
 
 // ExecuteAll is ExecuteContext for a slice, but waits for room whatever the
 // policy. The first n tasks were taken.
-func (p *deliveries) ExecuteAll(ctx context.Context, tasks []attempt) (n int, err error) {
+func (p *fetchers) ExecuteAll(ctx context.Context, tasks []*url.URL) (n int, err error) {
 	return p.x.ExecuteAll(ctx, tasks)
 }
 
 // Submit submits a task and returns its future. The context governs the whole
 // task: if it ends before the task starts, the task does not run.
-func (p *deliveries) Submit(ctx context.Context, task attempt) (*executor.Future[struct{}], error) {
+func (p *fetchers) Submit(ctx context.Context, task *url.URL) (*executor.Future[struct{}], error) {
 	return p.x.Submit(ctx, task)
 }
 
@@ -147,20 +169,18 @@ func (p *deliveries) Submit(ctx context.Context, task attempt) (*executor.Future
 // handler runs on the calling goroutine, in that place. Otherwise the task takes its turn, under
 // the pool's policy. If ctx ends, Do returns early only if the task has not started. The
 // handler's context ends with ctx or at ShutdownNow, and not when Do returns.
-func (p *deliveries) Do(ctx context.Context, task attempt) (struct{}, error) {
-	return p.x.Do(ctx, task)
-}
+func (p *fetchers) Do(ctx context.Context, task *url.URL) (struct{}, error) { return p.x.Do(ctx, task) }
 
 // InvokeAll runs the tasks, waiting for room, and returns their futures in
 // order, all complete. If ctx ends it cancels the unfinished ones. The error is
 // ctx's or a refusal, never a task's.
-func (p *deliveries) InvokeAll(ctx context.Context, tasks []attempt) ([]*executor.Future[struct{}], error) {
+func (p *fetchers) InvokeAll(ctx context.Context, tasks []*url.URL) ([]*executor.Future[struct{}], error) {
 	return p.x.InvokeAll(ctx, tasks)
 }
 
 // InvokeAny runs the tasks, waiting for room, returns the first success and
 // cancels the rest. If all fail, the error wraps the last few failures.
-func (p *deliveries) InvokeAny(ctx context.Context, tasks []attempt) (struct{}, error) {
+func (p *fetchers) InvokeAny(ctx context.Context, tasks []*url.URL) (struct{}, error) {
 	return p.x.InvokeAny(ctx, tasks)
 }
 
@@ -168,132 +188,103 @@ func (p *deliveries) InvokeAny(ctx context.Context, tasks []attempt) (struct{}, 
 // It goes on after a task's error, and ends with an error if it is cut short.
 // It reads tasks on a goroutine of its own. Leaving the loop cancels what it
 // started, waits for those tasks, and gives the input 0.1 s to return.
-func (p *deliveries) Map(ctx context.Context, tasks iter.Seq[attempt]) iter.Seq2[struct{}, error] {
+func (p *fetchers) Map(ctx context.Context, tasks iter.Seq[*url.URL]) iter.Seq2[struct{}, error] {
 	return p.x.Map(ctx, tasks)
 }
 
 // MapUnordered is Map, but yields the results as the tasks finish.
-func (p *deliveries) MapUnordered(ctx context.Context, tasks iter.Seq[attempt]) iter.Seq2[struct{}, error] {
+func (p *fetchers) MapUnordered(ctx context.Context, tasks iter.Seq[*url.URL]) iter.Seq2[struct{}, error] {
 	return p.x.MapUnordered(ctx, tasks)
 }
 
 // Pipe is Map for a stage of a pipeline. Its input can be the results of another stage, and
 // it ends with the first error, whether the input's or a task's.
-func (p *deliveries) Pipe(ctx context.Context, tasks iter.Seq2[attempt, error]) iter.Seq2[struct{}, error] {
+func (p *fetchers) Pipe(ctx context.Context, tasks iter.Seq2[*url.URL, error]) iter.Seq2[struct{}, error] {
 	return p.x.Pipe(ctx, tasks)
 }
 
 // Group returns a set of tasks in which the first failure cancels the rest.
-func (p *deliveries) Group(ctx context.Context) *executor.Group[attempt] {
-	return p.x.Group(ctx, false)
-}
+func (p *fetchers) Group(ctx context.Context) *executor.Group[*url.URL] { return p.x.Group(ctx, false) }
 
 // Fork is Group for a task that waits on its own pool. The group's Go never blocks, since on
 // a full pool it runs the task itself, and its Wait runs the group's unstarted tasks.
-func (p *deliveries) Fork(ctx context.Context) *executor.Group[attempt] { return p.x.Group(ctx, true) }
+func (p *fetchers) Fork(ctx context.Context) *executor.Group[*url.URL] { return p.x.Group(ctx, true) }
 
 // Pause keeps tasks from starting until Resume or a shutdown. The pool still accepts those
 // that it has room for, and running tasks go on.
-func (p *deliveries) Pause() { p.x.SetPaused(true) }
+func (p *fetchers) Pause() { p.x.SetPaused(true) }
 
 // Resume ends a pause.
-func (p *deliveries) Resume() { p.x.SetPaused(false) }
+func (p *fetchers) Resume() { p.x.SetPaused(false) }
 
 // Shutdown refuses new tasks and lets the queued ones run. It does not wait.
-func (p *deliveries) Shutdown() { p.x.Shutdown() }
+func (p *fetchers) Shutdown() { p.x.Shutdown() }
 
 // ShutdownNow refuses new tasks, cancels the contexts of running ones with the
 // cause [executor.ErrShutdown], and hands back the queued ones. It does not wait.
-func (p *deliveries) ShutdownNow() []attempt { return p.x.ShutdownNow() }
+func (p *fetchers) ShutdownNow() []*url.URL { return p.x.ShutdownNow() }
 
 // AwaitTermination waits until the pool has terminated, or returns ctx's error.
-func (p *deliveries) AwaitTermination(ctx context.Context) error { return p.x.AwaitTermination(ctx) }
+func (p *fetchers) AwaitTermination(ctx context.Context) error { return p.x.AwaitTermination(ctx) }
 
 // Close is Shutdown and a wait for termination. A task of this pool that calls it waits for itself.
-func (p *deliveries) Close() error { return p.x.Close() }
+func (p *fetchers) Close() error { return p.x.Close() }
 
 // Drain is Shutdown, a wait until ctx ends, and then ShutdownNow. It returns the
 // unrun tasks and, if a task is still running or any of them is not a series, an error.
-func (p *deliveries) Drain(ctx context.Context) ([]attempt, error) { return p.x.Drain(ctx) }
+func (p *fetchers) Drain(ctx context.Context) ([]*url.URL, error) { return p.x.Drain(ctx) }
 
 // WaitIdle waits until nothing is queued or running, or returns ctx's error. The pool stays open.
-func (p *deliveries) WaitIdle(ctx context.Context) error { return p.x.WaitIdle(ctx) }
+func (p *fetchers) WaitIdle(ctx context.Context) error { return p.x.WaitIdle(ctx) }
 
 // Reconfigure edits the config, validates it, and applies it whole or not at all.
 // Shrinking interrupts and drops nothing. If calls overlap, edit may run again.
-func (p *deliveries) Reconfigure(edit func(*deliveriesConfig)) error {
+func (p *fetchers) Reconfigure(edit func(*fetchersConfig)) error {
 	if edit == nil {
 		return core.ErrNilFunc
 	}
-	return p.x.Reconfigure(func(current core.Config[deliveriesTask]) core.Config[deliveriesTask] {
-		config := deliveriesConfigFromCore(current)
+	return p.x.Reconfigure(func(current core.Config[fetchersTask]) core.Config[fetchersTask] {
+		config := fetchersConfigFromCore(current)
 		edit(&config)
 		return config.toCore()
 	})
 }
 
 // Config returns the current config.
-func (p *deliveries) Config() deliveriesConfig { return deliveriesConfigFromCore(p.x.Config()) }
+func (p *fetchers) Config() fetchersConfig { return fetchersConfigFromCore(p.x.Config()) }
 
 // Settings returns the config's numbers, durations, flags and policy, in a form that every pool shares.
-func (p *deliveries) Settings() executor.Settings { return p.x.Settings() }
+func (p *fetchers) Settings() executor.Settings { return p.x.Settings() }
 
 // Apply is Reconfigure for the settings that are set. A key that this pool lacks is an error.
-func (p *deliveries) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
+func (p *fetchers) Apply(settings executor.Settings) error { return p.x.Apply(settings) }
 
 // Prestart starts up to n core workers and returns how many it started.
-func (p *deliveries) Prestart(n int) int { return p.x.Prestart(n) }
+func (p *fetchers) Prestart(n int) int { return p.x.Prestart(n) }
 
 // Remove hands back the queued tasks that match, and cancels their futures.
 // Match runs under the pool's lock, so it must not call the pool or its futures.
 // If it panics, nothing is removed.
-func (p *deliveries) Remove(match func(attempt) bool) []attempt { return p.x.Remove(match) }
+func (p *fetchers) Remove(match func(*url.URL) bool) []*url.URL { return p.x.Remove(match) }
 
 // Name returns the name in the pool's config.
-func (p *deliveries) Name() string { return p.x.Name() }
+func (p *fetchers) Name() string { return p.x.Name() }
 
 // State returns how far the pool has come in its life.
-func (p *deliveries) State() executor.State { return p.x.State() }
+func (p *fetchers) State() executor.State { return p.x.State() }
 
 // Stats returns a snapshot of the pool's sizes and counters.
-func (p *deliveries) Stats() executor.Stats { return p.x.Stats() }
+func (p *fetchers) Stats() executor.Stats { return p.x.Stats() }
 
 // Timings returns how long tasks waited and ran while the config's Timings was on.
-func (p *deliveries) Timings() executor.Timings { return p.x.Timings() }
+func (p *fetchers) Timings() executor.Timings { return p.x.Timings() }
 
 // Running returns the tasks whose handlers are running, the oldest first. It needs the config's Timings.
-func (p *deliveries) Running() []executor.RunningTask[attempt] { return p.x.Running() }
+func (p *fetchers) Running() []executor.RunningTask[*url.URL] { return p.x.Running() }
 
-// Schedule runs a task once, no earlier than delay from now on the monotonic
-// clock. A scheduled task's failure reaches OnError as well as its timer.
-func (p *deliveries) Schedule(delay time.Duration, task attempt) (*executor.Timer[struct{}], error) {
-	return p.x.Schedule(delay, task)
-}
+type fetchersWorker = core.Worker[*url.URL, struct{}]
 
-// ScheduleAt runs a task once, no earlier than the wall clock shows at.
-func (p *deliveries) ScheduleAt(at time.Time, task attempt) (*executor.Timer[struct{}], error) {
-	return p.x.ScheduleAt(at, task)
-}
-
-// ScheduleAtFixedRate starts a task after first and then every period. Runs never overlap.
-func (p *deliveries) ScheduleAtFixedRate(first, period time.Duration, task attempt) (*executor.Timer[struct{}], error) {
-	return p.x.ScheduleAtFixedRate(first, period, task)
-}
-
-// ScheduleWithFixedDelay starts a task after first, and again delay after each run ends.
-func (p *deliveries) ScheduleWithFixedDelay(first, delay time.Duration, task attempt) (*executor.Timer[struct{}], error) {
-	return p.x.ScheduleWithFixedDelay(first, delay, task)
-}
-
-// ScheduleOn starts a task at each wall-clock time that the schedule gives. A
-// time that is zero, or no later than the last, ends the series with an error.
-func (p *deliveries) ScheduleOn(schedule executor.Schedule, task attempt) (*executor.Timer[struct{}], error) {
-	return p.x.ScheduleOn(schedule, task)
-}
-
-type deliveriesWorker = core.Worker[attempt, struct{}]
-
-func (p *deliveries) start(config core.Config[attempt]) error {
+func (p *fetchers) start(config core.Config[*url.URL]) error {
 	p.initQueue()
 	parts := p.parts()
 	if p.refusesNil() {
@@ -304,8 +295,8 @@ func (p *deliveries) start(config core.Config[attempt]) error {
 
 // runWorker runs the worker's task, and goes on while getTask has another at
 // hand. The core recovers from panics around it, and does all the waiting.
-func (p *deliveries) runWorker(w *deliveriesWorker) {
-	var t deliveriesTaker
+func (p *fetchers) runWorker(w *fetchersWorker) {
+	var t fetchersTaker
 	defer t.Leave()
 	for {
 		if w.Job == nil && !p.x.Hooked() {
@@ -330,32 +321,37 @@ func (p *deliveries) runWorker(w *deliveriesWorker) {
 	}
 }
 
-// offer declines: this queue takes a task only under the pool's lock.
-func (*deliveries) offer(attempt) bool { return false }
+type fetchersQueue = keyed.Queue[*url.URL, string]
 
-type deliveriesQueue = timers.Queue[attempt]
+func (p *fetchers) initQueue() { p.queue.Init(p.key, p.x.Clock()) }
 
-func (p *deliveries) initQueue() { p.queue.Init(p.x.Clock()) }
+// offer makes one try at queuing a task without the pool's lock.
+func (p *fetchers) offer(task *url.URL) bool { return p.queue.Offer(task, nil, 0) }
+
+// BusiestKeys returns up to n of the keys that have the most tasks, the busiest first.
+func (p *fetchers) BusiestKeys(n int) []executor.KeyLoad[string] {
+	return core.BusiestKeys(&p.x, &p.queue, n)
+}
 
 // getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*deliveries) getTask(*deliveriesWorker, *deliveriesTaker) bool { return false }
+func (*fetchers) getTask(*fetchersWorker, *fetchersTaker) bool { return false }
 
-// deliveriesTaker is what getTask keeps between calls.
-type deliveriesTaker struct{}
+// fetchersTaker is what getTask keeps between calls.
+type fetchersTaker struct{}
 
 // Leave has nothing to report.
-func (*deliveriesTaker) Leave() {}
+func (*fetchersTaker) Leave() {}
 
-func (p *deliveries) parts() core.Parts[attempt, struct{}] {
-	return core.Parts[deliveriesTask, deliveriesResult]{
-		Shape:     core.Shape{Kind: core.Scheduled},
+func (p *fetchers) parts() core.Parts[*url.URL, struct{}] {
+	return core.Parts[fetchersTask, fetchersResult]{
+		Shape:     core.Shape{Kind: core.Fixed, HasKey: true, HasRetry: true},
 		Queue:     &p.queue,
 		RunWorker: p.runWorker,
 		Handle:    p.handle,
 	}
 }
 
-func (c *deliveriesConfig) toCore() (all core.Config[attempt]) {
+func (c *fetchersConfig) toCore() (all core.Config[*url.URL]) {
 	all.Name = c.Name
 	all.Workers = c.Workers
 	all.Queue = c.Queue
@@ -364,10 +360,14 @@ func (c *deliveriesConfig) toCore() (all core.Config[attempt]) {
 	all.WhenFull = c.WhenFull
 	all.Timings = c.Timings
 	all.Timeout = c.Timeout
-	all.RunDelayedAfterShutdown = c.RunDelayedAfterShutdown
-	all.ContinuePeriodicAfterShutdown = c.ContinuePeriodicAfterShutdown
-	all.CatchUp = c.CatchUp
-	all.StopOnError = c.StopOnError
+	all.MaxWait = c.MaxWait
+	all.Shed = c.Shed
+	all.PerKey = c.PerKey
+	all.PerKeyQueue = c.PerKeyQueue
+	all.Coalesce = c.Coalesce
+	all.PerKeyRate = c.PerKeyRate
+	all.PerKeyBurst = c.PerKeyBurst
+	all.Retry = c.Retry
 	all.OnReject = c.OnReject
 	all.BeforeExecute = c.BeforeExecute
 	all.AfterExecute = c.AfterExecute
@@ -378,7 +378,7 @@ func (c *deliveriesConfig) toCore() (all core.Config[attempt]) {
 	return all
 }
 
-func deliveriesConfigFromCore(all core.Config[attempt]) (c deliveriesConfig) {
+func fetchersConfigFromCore(all core.Config[*url.URL]) (c fetchersConfig) {
 	c.Name = all.Name
 	c.Workers = all.Workers
 	c.Queue = all.Queue
@@ -387,10 +387,14 @@ func deliveriesConfigFromCore(all core.Config[attempt]) (c deliveriesConfig) {
 	c.WhenFull = all.WhenFull
 	c.Timings = all.Timings
 	c.Timeout = all.Timeout
-	c.RunDelayedAfterShutdown = all.RunDelayedAfterShutdown
-	c.ContinuePeriodicAfterShutdown = all.ContinuePeriodicAfterShutdown
-	c.CatchUp = all.CatchUp
-	c.StopOnError = all.StopOnError
+	c.MaxWait = all.MaxWait
+	c.Shed = all.Shed
+	c.PerKey = all.PerKey
+	c.PerKeyQueue = all.PerKeyQueue
+	c.Coalesce = all.Coalesce
+	c.PerKeyRate = all.PerKeyRate
+	c.PerKeyBurst = all.PerKeyBurst
+	c.Retry = all.Retry
 	c.OnReject = all.OnReject
 	c.BeforeExecute = all.BeforeExecute
 	c.AfterExecute = all.AfterExecute
@@ -401,20 +405,24 @@ func deliveriesConfigFromCore(all core.Config[attempt]) (c deliveriesConfig) {
 	return c
 }
 
-func (p *deliveries) handle(ctx context.Context, task attempt) (struct{}, error) {
-	return struct{}{}, p.receiver.deliver(ctx, task)
+func (p *fetchers) handle(ctx context.Context, task *url.URL) (struct{}, error) {
+	return struct{}{}, p.receiver.fetch(ctx, task)
 }
 
-func (p *deliveries) refusesNil() bool {
-	return false
+func (p *fetchers) key(task *url.URL) string {
+	return hostOf(task)
 }
 
-func (p *deliveries) isNil(task attempt) bool {
-	return false
+func (p *fetchers) refusesNil() bool {
+	return true
 }
 
-type deliveriesTask = attempt
+func (p *fetchers) isNil(task *url.URL) bool {
+	return task == nil
+}
 
-type deliveriesResult = struct{}
+type fetchersTask = *url.URL
+
+type fetchersResult = struct{}
 
 const _ = core.RunGoGenerateToUpdateThisFileV2

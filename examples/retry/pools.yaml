@@ -1,5 +1,0 @@
-pools:
-  - name: deliveries
-    kind: scheduled
-    handler: courier.deliver
-    workers: 4
