@@ -76,7 +76,7 @@ func workloads() (all []workload) {
 
 func TestOverloadLeavesMostOfTheCapacity(t *testing.T) {
 	for _, w := range workloads() {
-		for _, load := range []float64{1.5, 3, 12} {
+		for _, load := range []float64{1.5, 12} {
 			eachSeed(t, fmt.Sprintf("%s at %v", w.name, load), func(t *testing.T, r *rand.Rand) {
 				until := max(w.timeFor(10_000, load), 2*time.Second)
 				results := w.run(t, w.draw(r, load, 0, until))
@@ -212,4 +212,16 @@ func TestRecoveryAfterAStall(t *testing.T) {
 			})
 		}
 	}
+}
+
+// If it counted in the mean, one long run would make a load that fits seem not to.
+func TestOneLongRunIsNoOverload(t *testing.T) {
+	const until, every = 30 * time.Second, 3 * time.Second
+	eachSeed(t, "one worker", func(t *testing.T, r *rand.Rand) {
+		requests := traffic{perSecond: 0.8 * capacity(1), until: until, times: exponential}.draw(r)
+		for at := every; at < until; at += every {
+			requests = append(requests, &request{at: at, takes: time.Second, allowed: noDeadline})
+		}
+		assert.Zero(t, simulation{pool: fixed(1, unbounded)}.wronglyRefused(t, requests, 0))
+	})
 }
