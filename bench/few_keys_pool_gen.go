@@ -285,7 +285,7 @@ func (p *fewKeysPool) runWorker(w *fewKeysPoolWorker) {
 	var t fewKeysPoolTaker
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

@@ -297,7 +297,7 @@ func (p *timerPool) runWorker(w *timerPoolWorker) {
 	var t timerPoolTaker
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

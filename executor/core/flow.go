@@ -33,6 +33,7 @@ func (x *Executor[T, R]) schedulerLimits(config *Config[T]) sched.Limits {
 	limits := config.limits(x.parts.Shape.Kind)
 	limits.SlowStart, limits.SubmitsNeedLock, limits.LoansNeedLock = x.parts.OpenState != nil, config.MaxWait > 0, x.gate != nil
 	limits.Retries = x.parts.Shape.HasRetry
+	limits.LongBacklog = x.traits.LongBacklog
 	return limits
 }
 

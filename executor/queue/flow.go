@@ -92,7 +92,9 @@ func (l *PassThrough[T]) Wrap(below Queue[T], clock *Clock) {
 
 // Traits are those of the queue below, less its order, which a layer may change.
 func (l *PassThrough[T]) Traits() Traits {
-	return Traits{CallsUserCode: l.Queue.Traits().CallsUserCode}
+	traits := l.Queue.Traits()
+	traits.FirstInFirstOut = false
+	return traits
 }
 
 // Grant passes on the submitters' part of the lease. Workers must come through the layers.

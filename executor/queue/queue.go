@@ -114,6 +114,9 @@ type Traits struct {
 	// Timed says that the order is that of At. Each entry then needs an At, and a tracked job
 	// from layout.NewJobWithTask.
 	Timed bool
+
+	// LongBacklog, if not 0, is how many tasks fit in the cache, for a queue that needs more memory for each than a ring does.
+	LongBacklog int
 }
 
 // Closing is the terms on which a pool is shut down.

@@ -1,6 +1,8 @@
 package sched
 
 import (
+	"cmp"
+
 	"github.com/poolgen/poolgen/internal/rt"
 	"github.com/poolgen/poolgen/internal/sizes"
 )
@@ -13,8 +15,6 @@ import (
 // and is not tried again until the backlog has doubled.
 type growthPause struct{ atBacklog int }
 
-func (g *growthPause) reset() { g.atBacklog = sizes.LongBacklog }
-
 // LetWorkersCatchUp is for a submitter that is about to call Admit, and that may be
 // kept waiting. It may release the lock meanwhile.
 func (s *Scheduler) LetWorkersCatchUp() {
@@ -25,12 +25,13 @@ func (s *Scheduler) LetWorkersCatchUp() {
 		// This bounds the wait if other submitters are adding tasks meanwhile.
 		mostRounds = 256
 	)
-	if s.limits.Capacity <= sizes.LongBacklog {
+	long := cmp.Or(s.limits.LongBacklog, sizes.LongBacklog)
+	if s.limits.Capacity <= long {
 		return
 	}
 	ready := s.Backlog().Ready
-	if ready < sizes.LongBacklog {
-		s.growthPause.reset()
+	if ready < long || s.growthPause.atBacklog == 0 {
+		s.growthPause.atBacklog = long
 	}
 	if ready < s.growthPause.atBacklog {
 		return

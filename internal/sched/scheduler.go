@@ -28,6 +28,7 @@ type Host interface {
 type Limits struct {
 	Core, Max   int // workers
 	Capacity    int // of the queue
+	LongBacklog int // if not 0, it takes the place of sizes.LongBacklog
 	KeepAlive   time.Duration
 	CoreTimeout bool
 	Eager       bool // workers up to Max come before the queue
@@ -88,7 +89,6 @@ func (s *Scheduler) Init(queue Queue, host Host) {
 	s.lessee, _ = queue.(Lessee)
 	s.clock.epoch, s.clock.alarm.goOff = rt.NewEpoch(), s.onAlarm
 	s.clock.alarm.at, s.contexts.flushAt = Never, Never
-	s.growthPause.reset()
 	s.ctl.Init()
 }
 

@@ -102,7 +102,7 @@ func (s *Scheduler) settle() {
 	if s.mayRetire() {
 		s.retireIdle()
 	}
-	if s.blocked.count() > 0 {
+	if s.blocked.count() > 0 && !s.blocked.calling {
 		s.admitBlocked() // before a worker is woken, since this can queue tasks
 	}
 	if s.needsWaking() && s.offered.Len() == 0 || s.blocked.arriving && s.idle.Len() > 0 {

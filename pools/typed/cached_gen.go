@@ -265,7 +265,7 @@ func (p *Cached[T, R]) runWorker(w *cachedWorker[T, R]) {
 	var t cachedTaker[T]
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

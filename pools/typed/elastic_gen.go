@@ -279,7 +279,7 @@ func (p *Elastic[T, R]) runWorker(w *elasticWorker[T, R]) {
 	var t elasticTaker[T]
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

@@ -308,7 +308,7 @@ func (p *Keyed[T, R, K]) runWorker(w *keyedWorker[T, R]) {
 	var t keyedTaker
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

@@ -278,7 +278,7 @@ func (p *Priority[T, R]) runWorker(w *priorityWorker[T, R]) {
 	var t priorityTaker
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

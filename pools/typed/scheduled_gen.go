@@ -310,7 +310,7 @@ func (p *Scheduled[T, R]) runWorker(w *scheduledWorker[T, R]) {
 	var t scheduledTaker
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

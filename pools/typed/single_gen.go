@@ -272,7 +272,7 @@ func (p *Single[T, R]) runWorker(w *singleWorker[T, R]) {
 	var t singleTaker[T]
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

@@ -13,7 +13,7 @@ import (
 func (q *Queue[T, K]) Busiest(n int, pause func()) (loads []executor.KeyLoad[K]) {
 	keepBusiest := func() {
 		slices.SortFunc(loads, func(a, b executor.KeyLoad[K]) int { return cmp.Compare(b.Queued+b.Running, a.Queued+a.Running) })
-		seen := make(map[K]bool, len(loads)) // a key that is forgotten and comes back during a pause can be met twice
+		seen := make(map[K]bool, len(loads))
 		loads = slices.DeleteFunc(loads, func(load executor.KeyLoad[K]) bool {
 			again := seen[load.Key]
 			seen[load.Key] = true
@@ -21,21 +21,20 @@ func (q *Queue[T, K]) Busiest(n int, pause func()) (loads []executor.KeyLoad[K])
 		})
 		loads = loads[:min(len(loads), n)]
 	}
-	visited, least := 0, 1
-	for name, k := range q.keys {
-		// The map may have been replaced during a pause, and the record been given to another key.
-		if k.name == name && k.tasks.Len()+k.running >= least {
-			loads = append(loads, executor.KeyLoad[K]{Key: name, Queued: k.tasks.Len(), Running: k.running})
+	least := 1
+	q.keys.each(func(k *key[T, K]) {
+		if k.tasks.Len()+k.running >= least {
+			loads = append(loads, executor.KeyLoad[K]{Key: k.id.name, Queued: k.tasks.Len(), Running: k.running})
 		}
+	}, func(chain int) {
 		if len(loads)/2 > n {
 			keepBusiest()
 			least = loads[len(loads)-1].Queued + loads[len(loads)-1].Running + 1
 		}
-		visited++
-		if visited%sizes.BulkStep == 0 {
+		if (chain+1)%sizes.BulkStep == 0 {
 			pause()
 		}
-	}
+	})
 	keepBusiest()
 	return loads
 }

@@ -55,7 +55,7 @@ func (h *keyHeap[T, K]) Pop() any {
 	last := len(*h) - 1
 	k := (*h)[last]
 	(*h)[last], *h, k.heapIndex = nil, (*h)[:last], 0
-	if isMostlyUnused(len(*h), cap(*h)) {
+	if cap(*h) > 4*last+keptChains { // a slice does not shrink by itself
 		*h = slices.Clone(*h)
 	}
 	return k

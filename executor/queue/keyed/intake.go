@@ -16,7 +16,7 @@ type intake[T any, K comparable] struct {
 }
 
 type named[T any, K comparable] struct {
-	name K
+	id   hashed[K]
 	task T
 }
 
@@ -25,8 +25,8 @@ func (q *Queue[T, K]) Offer(task T, job *queue.Job, at queue.Instant) bool {
 	if !q.intake.ring.HasCredit() {
 		return false
 	}
-	name, err := q.nameOf(task)
-	return err == nil && q.intake.ring.Offer(named[T, K]{name, task}, job, at)
+	id, err := q.identify(task)
+	return err == nil && q.intake.ring.Offer(named[T, K]{id, task}, job, at)
 }
 
 // OfferAll adds as many tasks as the lease allows.
@@ -82,5 +82,5 @@ func (q *Queue[T, K]) collectClaimed() {
 
 func (q *Queue[T, K]) filePopped() {
 	e := &q.intake.popped
-	q.add(q.keyNamed(e.Task.name), e.Task.task, e.Job, e.At)
+	q.add(q.useKey(&e.Task.id, q.keys.find(&e.Task.id)), e.Task.task, e.Job, e.At)
 }

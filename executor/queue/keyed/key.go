@@ -9,6 +9,9 @@ import (
 
 // key is the state of one live key: one that has a task, a waiting submitter, or tokens to regain.
 type key[T any, K comparable] struct {
+	id          hashed[K]
+	nextInChain *key[T, K]
+
 	tasks   list.List[node[T, K]] // queued, in order of arrival
 	running int
 	ready   int                  // how many of its tasks count as ready
@@ -21,7 +24,6 @@ type key[T any, K comparable] struct {
 	called  int                     // submitters that have been told to ask again, and have a place kept
 	blocked list.List[ticket[T, K]] // those that wait for that
 
-	name   K
 	bucket bucket.Bucket
 }
 

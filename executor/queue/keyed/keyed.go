@@ -6,18 +6,21 @@
 package keyed
 
 import (
+	"hash/maphash"
 	"sync"
 
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/bucket"
 	"github.com/poolgen/poolgen/internal/layout"
 	"github.com/poolgen/poolgen/internal/list"
+	"github.com/poolgen/poolgen/internal/sizes"
 )
 
 // Queue is a queue with keys of type K. It implements [queue.Queue], [queue.Gate],
 // [queue.Ticketer], [queue.Leaser] and [queue.BatchSource].
 type Queue[T any, K comparable] struct {
 	keyOf   func(T) K
+	seed    maphash.Seed
 	clock   *queue.Clock
 	tickets sync.Pool
 	intake  intake[T, K]
@@ -27,12 +30,11 @@ type Queue[T any, K comparable] struct {
 	limit   bucket.Limit // of each key
 	stopped bool
 
-	keys     map[K]*key[T, K]
-	mostKeys int                  // the size that the map has had
-	turns    list.List[key[T, K]] // the keys that have a task ready
-	timed    keyHeap[T, K]
-	resting  list.List[key[T, K]] // the keys that are kept only for their spent tokens, the longest idle first
-	ready    int
+	keys    table[T, K]
+	turns   list.List[key[T, K]] // the keys that have a task ready
+	timed   keyHeap[T, K]
+	resting list.List[key[T, K]] // the keys that are kept only for their spent tokens, the longest idle first
+	ready   int
 
 	all      list.List[node[T, K]] // every queued task, each key's in order
 	arrivals uint64
@@ -56,12 +58,15 @@ type node[T any, K comparable] struct {
 
 // Init prepares an empty queue.
 func (q *Queue[T, K]) Init(keyOf func(T) K, clock *queue.Clock) {
-	q.keyOf, q.clock, q.keys = keyOf, clock, map[K]*key[T, K]{}
+	q.keyOf, q.clock, q.seed = keyOf, clock, maphash.MakeSeed()
+	q.keys.init()
 	q.intake.ring.Init()
 }
 
-// Traits returns none.
-func (q *Queue[T, K]) Traits() queue.Traits { return queue.Traits{} }
+// Traits says that a task with a key of its own takes some sixteen times the memory of a slot in a ring.
+func (q *Queue[T, K]) Traits() queue.Traits {
+	return queue.Traits{LongBacklog: max(sizes.LongBacklog/16, 1)}
+}
 
 // Configure applies the settings. If those for keys have changed, it looks at every live key.
 func (q *Queue[T, K]) Configure(flow queue.Flow) {
@@ -72,10 +77,10 @@ func (q *Queue[T, K]) Configure(flow queue.Flow) {
 		return
 	}
 	now := q.clock.Refresh()
-	for _, k := range q.keys {
+	q.keys.each(func(k *key[T, K]) {
 		k.bucket.Change(oldLimit, q.limit, now)
 		q.callBlocked(k)
-	}
+	}, func(int) {})
 	for n := q.all.First(); n != nil; n = n.inAll.Next() { // in this order, the oldest task gets the first new turn
 		if n == n.key.tasks.First() {
 			q.update(n.key)
@@ -117,7 +122,7 @@ func (q *Queue[T, K]) add(k *key[T, K], task T, job *queue.Job, at queue.Instant
 	n.noteInJob()
 	k.tasks.PushBack(n, &n.inKey)
 	q.all.PushBack(n, &n.inAll)
-	if k.tasks.Len() <= max(q.flow.PerKey, q.flow.BatchSize) { // one that is further back changes nothing
+	if k.running < q.flow.PerKey && k.tasks.Len() <= max(q.flow.PerKey, q.flow.BatchSize) { // otherwise it cannot be ready
 		q.update(k)
 	}
 }
@@ -171,7 +176,9 @@ func (q *Queue[T, K]) Pop(into *queue.Entry[T]) bool {
 	if k == nil {
 		return false
 	}
-	k.bucket.Spend(q.limit, q.clock)
+	if q.limit.Binds() {
+		k.bucket.Spend(q.limit, q.clock)
+	}
 	q.startFirst(k, into)
 	return true
 }
@@ -182,8 +189,13 @@ func (q *Queue[T, K]) startFirst(k *key[T, K], into *queue.Entry[T]) {
 	q.take(n, into)
 	into.Ticket, q.lastStarted = layout.NewTicket(n), k
 	k.running++
-	q.setReady(k, 0)
-	q.update(k)
+	if k.ready > 0 {
+		q.turns.Remove(&k.link)
+		q.ready, k.ready = q.ready-k.ready, 0
+	}
+	if k.running < q.flow.PerKey || k.blocked.Len() > 0 || k.bucket.Awaited { // otherwise nothing can change until a task ends
+		q.update(k)
+	}
 }
 
 // Ended frees a task's key or, if the task is to be tried again, gives it back its place among that key's tasks.

@@ -1,7 +1,6 @@
 package keyed
 
 import (
-	"maps"
 	"sync"
 	"time"
 
@@ -11,15 +10,8 @@ import (
 
 // This file keeps memory in step with the live keys, and spares a steady load any allocation.
 
-// isMostlyUnused says when to copy a map or a slice, since neither shrinks by itself. Copying
-// so small a part costs little for each deletion, and is soon over. One that a steady load could need is left alone.
-func isMostlyUnused(used, size int) bool { return size > 16*used+2*sizes.Segment }
-
-// keyNamed returns the live key of a name, which it makes if there is none.
-func (q *Queue[T, K]) keyNamed(name K) *key[T, K] { return q.useKey(name, q.keys[name]) }
-
-// useKey is keyNamed for a caller who has looked in the map.
-func (q *Queue[T, K]) useKey(name K, found *key[T, K]) *key[T, K] {
+// useKey returns the key that has been found for a name, or makes one if that is nil.
+func (q *Queue[T, K]) useKey(id *hashed[K], found *key[T, K]) *key[T, K] {
 	if found != nil {
 		q.endRest(found)
 		return found
@@ -28,8 +20,8 @@ func (q *Queue[T, K]) useKey(name K, found *key[T, K]) *key[T, K] {
 		q.forgetRested(2) // more than are made, so that a flood of new keys cannot outrun the alarm
 	}
 	k := q.spareKeys.take()
-	k.name, q.keys[name] = name, k
-	q.mostKeys = max(q.mostKeys, len(q.keys))
+	k.id = *id
+	q.keys.add(k)
 	return k
 }
 
@@ -54,13 +46,9 @@ func (q *Queue[T, K]) restOrForget(k *key[T, K]) {
 }
 
 func (q *Queue[T, K]) forget(k *key[T, K]) {
-	var none K
-	delete(q.keys, k.name)
-	k.name, k.bucket = none, bucket.Bucket{}
-	q.spareKeys.put(k, len(q.keys))
-	if isMostlyUnused(len(q.keys), q.mostKeys) {
-		q.keys, q.mostKeys = maps.Collect(maps.All(q.keys)), len(q.keys)
-	}
+	q.keys.remove(k)
+	k.id, k.bucket = hashed[K]{}, bucket.Bucket{}
+	q.spareKeys.put(k, q.keys.len)
 }
 
 // forgetRested forgets up to n keys whose buckets are full, and reports whether it found so many. A key may have to

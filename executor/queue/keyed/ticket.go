@@ -2,6 +2,7 @@ package keyed
 
 import (
 	"errors"
+	"hash/maphash"
 	"sync"
 
 	"github.com/poolgen/poolgen/executor/queue"
@@ -16,7 +17,7 @@ var errUnequalKey = errors.New("executor: the task's key is not equal to itself,
 
 // ticket is a task on its way in.
 type ticket[T any, K comparable] struct {
-	name K
+	id hashed[K]
 
 	// What Fit has found. They hold until the lock is released.
 	key *key[T, K] // nil if the key is not live
@@ -28,26 +29,26 @@ type ticket[T any, K comparable] struct {
 	link     list.Link[ticket[T, K]]
 }
 
-// nameOf finds a task's key, and refuses one that a map could not hold.
-func (q *Queue[T, K]) nameOf(task T) (name K, err error) {
+// identify finds a task's key, and refuses one that could not be found again.
+func (q *Queue[T, K]) identify(task T) (id hashed[K], err error) {
 	returned := false
 	defer func() {
 		if !returned {
 			err = guard.Failure(recover())
 		}
 	}()
-	name = q.keyOf(task)
-	same := name
-	if name != same { // this panics if the key holds something that cannot be hashed
+	name := q.keyOf(task)
+	id = hashed[K]{name, uint32(maphash.Comparable(q.seed, name))} // this panics if the key cannot be hashed
+	if name != id.name {
 		err = errUnequalKey
 	}
 	returned = true
-	return name, err
+	return id, err
 }
 
 // Prepare finds a task's key.
 func (q *Queue[T, K]) Prepare(task T) (queue.Ticket, error) {
-	name, err := q.nameOf(task)
+	id, err := q.identify(task)
 	if err != nil {
 		return queue.Ticket{}, err
 	}
@@ -55,7 +56,7 @@ func (q *Queue[T, K]) Prepare(task T) (queue.Ticket, error) {
 	if !reused {
 		t = new(ticket[T, K])
 	}
-	t.name = name
+	t.id = id
 	return layout.NewTicket(t), nil
 }
 
@@ -66,7 +67,7 @@ func (q *Queue[T, K]) Fit(prepared queue.Ticket, vacancies int) queue.Fit {
 		q.clock.Refresh()
 		q.updateDue()
 	}
-	t.key = q.keys[t.name]
+	t.key = q.keys.find(&t.id)
 	t.fit = q.fit(t, vacancies)
 	return t.fit
 }
@@ -98,7 +99,7 @@ func (q *Queue[T, K]) fit(t *ticket[T, K], vacancies int) queue.Fit {
 func (q *Queue[T, K]) useTicket(prepared queue.Ticket) *key[T, K] {
 	t := layout.FromTicket[ticket[T, K]](prepared)
 	t.stopWaiting()
-	return q.useKey(t.name, t.key)
+	return q.useKey(&t.id, t.key)
 }
 
 // Start counts a task as running.

@@ -300,7 +300,7 @@ func (p *rankedRateRetry) runWorker(w *rankedRateRetryWorker) {
 	var t rankedRateRetryTaker
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

@@ -303,7 +303,7 @@ func (p *statefulRunner) runWorker(w *statefulWorker) {
 	var t statefulTaker
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

@@ -267,7 +267,7 @@ func (p *largeRing) runWorker(w *largeRingWorker) {
 	var t largeRingTaker
 	defer t.Leave()
 	for {
-		if w.Job == nil && !p.x.Hooked() {
+		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {

@@ -1,0 +1,4 @@
+package keyed
+
+// Compiling one instance lets generated pools inline the internal packages; see executor/core/inline.go.
+var _ = (*Queue[struct{}, int]).Pop
