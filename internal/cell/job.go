@@ -41,6 +41,7 @@ const (
 	inPlace                       // see StartInPlace
 	pinned                        // see Pin
 	kept                          // see KeepIdentity
+	requeued                      // see Requeued
 )
 
 // Job is the part of a task's record that does not depend on its types. With a
@@ -165,7 +166,10 @@ func (j *Job) Pin() bool { return j.move(Queued, Queued, pinned) }
 func (j *Job) KeepIdentity() { j.move(Queued, Queued, kept) }
 
 // Requeue readies a running task for another run, unless it has been canceled.
-func (j *Job) Requeue() bool { return j.move(Running, Queued, 0) }
+func (j *Job) Requeue() bool { return j.move(Running, Queued, requeued) }
+
+// Requeued reports whether the job has ever gone back to its queue. Unlike Started, that changes only under the pool's lock.
+func (j *Job) Requeued() bool { return j.word.Load()&requeued != 0 }
 
 // Claim gives the right to write a running task's value to the first who asks.
 func (j *Job) Claim() bool {

@@ -8,7 +8,7 @@ import (
 // Ahead implements [queue.Placer]. A newcomer waits for its key's tasks, and each other key
 // that is ready has a turn for every turn that its key needs. Their backlogs count for no more.
 func (q *Queue[T, K]) Ahead(newcomer queue.Entry[T]) (ahead queue.Ahead) {
-	k := q.keys[layout.FromTicket[ticket[T, K]](newcomer.Ticket).name]
+	k := q.keys.find(&layout.FromTicket[ticket[T, K]](newcomer.Ticket).id)
 	others := q.turns.Len()
 	if k != nil && k.tasks.Len() > 0 {
 		if q.flow.Coalesce { // it takes a place that has been granted already

@@ -69,9 +69,9 @@ func (q *Queue[T]) Ended(e *queue.Entry[T], _ *queue.Outcome) (again bool) {
 	return true
 }
 
-// Unlink removes a job's entry. One that has started can only be a retry.
+// Unlink removes a job's entry. One that has been requeued can only be among the retries.
 func (q *Queue[T]) Unlink(job *queue.Job, into *queue.Entry[T]) bool {
-	if !job.Started() {
+	if !job.Requeued() {
 		return q.Queue.Unlink(job, into)
 	}
 	found := q.waiting.Unlink(job, &q.popped)
