@@ -88,6 +88,7 @@ func (w *Worker[T, R]) retry() bool {
 	s.RevokeSubmits() // the lease has counted on the room that this task will take
 	if !x.queue.Ended(&w.Entry, &w.outcome) {
 		s.Counts.Failed++
+		w.countIfLate()
 		if job == nil || job.Origin.Kind.ReportsErrors() {
 			task, err := w.Task, w.outcome.Err
 			s.Later(func() { x.report(ctx, task, err) })
@@ -95,6 +96,7 @@ func (w *Worker[T, R]) retry() bool {
 		return false
 	}
 	s.Counts.Retried++
+	w.isLate = false
 	if job.Tracked() && !job.Origin.Kind.Detached() && job.Parent != context.Background() {
 		s.Later(func() { s.WatchNow(job) })
 	}

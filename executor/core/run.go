@@ -181,10 +181,9 @@ func (w *Worker[T, R]) endHooks(ctx context.Context, hooks *Config[T], err error
 	}
 	if w.retryAt != 0 {
 		w.retryCtx, w.outcome.Err = ctx, err
-	} else if w.isLate && !w.unaccepted {
-		x.late.Add(1)
+	} else {
+		w.countIfLate()
 	}
-	w.isLate = false
 	if job != nil && job.Origin.Kind == cell.Series {
 		defer x.planNextRun(ctx, &w.Entry, err)
 	}
@@ -207,6 +206,14 @@ func (w *Worker[T, R]) endHooks(ctx context.Context, hooks *Config[T], err error
 	if hooks.AfterExecute != nil {
 		guard.Call(func() { hooks.AfterExecute(ctx, w.Task, err) }, func(failure error) { x.report(ctx, w.Task, failure) })
 	}
+}
+
+// countIfLate is for a task's last attempt.
+func (w *Worker[T, R]) countIfLate() {
+	if w.isLate && !w.unaccepted {
+		w.x.late.Add(1)
+	}
+	w.isLate = false
 }
 
 // Publish completes the last task's future, once the worker has taken its next task without the lock.

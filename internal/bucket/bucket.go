@@ -34,8 +34,8 @@ type Bucket struct {
 	Awaited bool
 }
 
-// tolerance absorbs rounding, so that a token that is due at a whole nanosecond is not one late.
-const tolerance = 1e-9
+// tolerance absorbs rounding, so that a token that is due at a whole nanosecond is not one late. It is less than a nanosecond's worth.
+func (l Limit) tolerance() float64 { return min(l.perNanosecond, 1) / 16 }
 
 func (b *Bucket) missingAt(l Limit, now sched.Instant) float64 {
 	return max(b.missing-float64(max(now-b.at, 0))*l.perNanosecond, 0)
@@ -46,7 +46,7 @@ func (b *Bucket) Tokens(l Limit, now sched.Instant) int {
 	if !l.Binds() {
 		return math.MaxInt32
 	}
-	return int(min(l.burst-b.missingAt(l, now)+tolerance, math.MaxInt32))
+	return int(min(l.burst-b.missingAt(l, now)+l.tolerance(), math.MaxInt32))
 }
 
 // mostCatchUp covers the lateness of Go's timers in an idle process, which is about a millisecond.
@@ -85,7 +85,7 @@ func (b *Bucket) When(l Limit, n int) sched.Instant {
 	if !l.Binds() || short <= 0 {
 		return b.at
 	}
-	wait := math.Ceil(max(short-tolerance/2, 0) / l.perNanosecond)
+	wait := math.Ceil(max(short-l.tolerance()/2, 0) / l.perNanosecond)
 	if wait >= float64(sched.Never-b.at) {
 		return sched.Never
 	}
