@@ -36,9 +36,13 @@ func g[E any](E)                {}
 func k(T) string                    { return "" }
 func (*G[K, V]) k([]K) (key K)      { return key }
 func (G[K, V]) all([][]K) (v []V)   { return v }
-func (G[K, V]) open() *G[K, []V]    { return nil }
+func (G[K, V]) open() *S[[]V, K]    { return nil }
 func dial(context.Context) (T, error) { return T{}, nil }
 func (*T) Close()                   {}
+
+type S[V, K any] struct{}
+
+func (S[V, K]) all([][]K) (v []V) { return v }
 `
 
 func newPackage(tb testing.TB) string {
@@ -99,7 +103,7 @@ func FuzzSpecToSource(f *testing.F) {
 		f.Add("pools: [{name: A, constructor: " + name + ", kind: fixed, handler: G.m, conformance: true}]")
 		f.Add("pools: [{name: " + name + ", kind: elastic, handler: T.m, order: o, conformance: true}]")
 		f.Add("pools: [{name: " + name + ", kind: elastic, handler: G.m, order: G.o, conformance: true}]")
-		f.Add("pools: [{name: " + name + ", kind: single, handler: G.all, state: G.open, key: G.k, rate: 1/s, batch: {size: 2}}]")
+		f.Add("pools: [{name: " + name + ", kind: single, handler: S.all, state: G.open, key: G.k, rate: 1/s, batch: {size: 2}}]")
 		f.Add("pools: [{name: " + name + ", kind: fixed, handler: G.all, order: G.o, rate: 1/s, retry: {}, batch: {size: 2}}]")
 	}
 	pkg, err := loadPackage(newPackage(f))
