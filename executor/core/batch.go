@@ -86,11 +86,12 @@ func (w *Worker[T, R]) beginMember() (begun bool) {
 func (w *Worker[T, R]) EndBatch(results []R, err error) {
 	var none R
 	given := len(w.batch.given)
-	if len(results) == given {
+	switch {
+	case len(results) == given:
 		w.endBatch(results, err, mayRetry)
-	} else if err != nil || results == nil && unsafe.Sizeof(none) == 0 {
+	case err != nil || results == nil && unsafe.Sizeof(none) == 0:
 		w.endBatch(nil, err, mayRetry)
-	} else {
+	default:
 		w.endBatch(nil, fmt.Errorf("executor: the handler returned %d results for a batch of %d tasks", len(results), given), noRetry)
 	}
 }

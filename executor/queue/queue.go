@@ -35,7 +35,7 @@ const Never = sched.Never
 type Entry[T any] struct {
 	Task T
 	Job  *Job    // nil if the task needs only running
-	At   Instant // when it is due or, if the pool keeps timings, when it came; otherwise 0
+	At   Instant // when it is due or, if timings, batches or shedding need that, when it came; otherwise 0
 
 	// Delayed is set if the task is not ready before At: for Push if it is a timer, and for Ended if it is to be tried again.
 	Delayed bool

@@ -36,10 +36,10 @@
 //
 //  1. the core's lock for a walk of the queue;
 //  2. the pool's lock;
-//  3. the lock of a timer queue's intake, or of the context watcher's notes;
+//  3. the lock of a timer queue's intake, of the context watcher's notes, or of the shedder's history;
 //  4. the lock of one job.
 //
-// The locks of groups, streams, scopes and watches are never held together with another.
+// The locks of groups, streams, scopes, timeouts, timings and watches are never held together with another.
 //
 // The wake-up protocol is explained in settle.go, which is the place to start reading.
 package sched

@@ -105,7 +105,20 @@ func (s *Scheduler) goIdle(w *Worker) {
 
 // needsWaking reports whether a new ready task would need a worker woken or started.
 func (s *Scheduler) needsWaking() bool {
-	return s.inState[searching] == 0 && (s.idle.Len() > 0 || s.startsOnDemand() && s.count() < s.limits.Max)
+	return s.inState[searching] == 0 && (s.idle.Len() > 0 || s.count() < s.mostOnDemand())
+}
+
+// mostOnDemand is the count up to which settle starts workers for ready tasks. Otherwise only a submit
+// starts one, which would not do for the many retries that one failed batch can become.
+func (s *Scheduler) mostOnDemand() int {
+	switch {
+	case s.startsOnDemand():
+		return s.limits.Max
+	case s.limits.Retries && s.limits.Spawn == nil:
+		return s.limits.Core
+	default:
+		return 0
+	}
 }
 
 // wakeWorker sends a worker to look if a task is ready, or else sets the alarm for the next.
@@ -122,7 +135,7 @@ func (s *Scheduler) wakeWorker() {
 		return
 	}
 	if s.idle.Len() == 0 && s.limits.SlowStart {
-		for s.inState[starting] < max(b.Ready, 1) && s.count() < s.limits.Max { // none of them can start the next in good time
+		for s.inState[starting] < max(b.Ready, 1) && s.count() < s.mostOnDemand() { // none of them can start the next in good time
 			s.launch(s.newWorker())
 		}
 		return

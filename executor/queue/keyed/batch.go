@@ -20,12 +20,17 @@ func (q *Queue[T, K]) PopMore(into *queue.Batch[T], n int) {
 	}
 }
 
-// Takeable implements [queue.BatchSource]. It counts one batch, since that may take a part of a key's tasks and hold up the rest.
+// Takeable implements [queue.BatchSource]. A batch that takes a part of a key's tasks holds up the rest,
+// so it may use up nearly twice its size of the ready ones.
 func (q *Queue[T, K]) Takeable() int {
 	if q.turns.First().tasks.First().entry.Retries > 0 {
 		return 1
 	}
-	return min(q.ready, q.flow.BatchSize)
+	size := q.flow.BatchSize
+	if q.ready <= size {
+		return q.ready
+	}
+	return size * (1 + (q.ready-size)/(2*size-1))
 }
 
 // OldestReady implements [queue.BatchSource].

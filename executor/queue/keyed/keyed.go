@@ -205,7 +205,8 @@ func (q *Queue[T, K]) Ended(e *queue.Entry[T], _ *queue.Outcome) (again bool) {
 	n := layout.FromTicket[node[T, K]](e.Ticket)
 	k := n.key
 	k.running--
-	again = !(q.flow.Coalesce && k.tasks.Len() > 0) && e.Requeue()
+	isSuperseded := q.flow.Coalesce && k.tasks.Len() > 0
+	again = !isSuperseded && e.Requeue()
 	if again {
 		q.putBack(n, e)
 	} else {

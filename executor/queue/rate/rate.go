@@ -52,8 +52,11 @@ func (q *Queue[T]) Backlog() queue.Backlog {
 
 // Fit says Delayed if the tasks ahead will use up the tokens.
 func (q *Queue[T]) Fit(t queue.Ticket, vacancies int) queue.Fit {
-	fit := q.Gate.Fit(t, vacancies)
-	if fit != queue.Ready || !q.limit.Binds() {
+	if !q.limit.Binds() {
+		return q.Gate.Fit(t, vacancies)
+	}
+	fit := q.Gate.Fit(t, min(vacancies, q.tokens(vacancies))) // a free worker takes nothing without a token
+	if fit != queue.Ready {
 		return fit
 	}
 	ahead := q.Queue.Backlog().Ready
