@@ -63,6 +63,7 @@ var admissionRows = []row{
 	}},
 	// Workers that are still starting count as room.
 	{"ADM-7", func(e *env) {
+		e.applies(!e.v.Has(Key, Batch), "with keys, only the next batch is sure to leave the queue")
 		n := e.upTo(2)
 		for queue := 1; queue >= 0 && (queue > 0 || e.hasHandOff()); queue-- {
 			e.pool(n, n, queue)

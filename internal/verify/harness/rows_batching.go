@@ -328,4 +328,14 @@ var batchingRows = []row{
 		e.execute(e.quick())
 		e.sequence("1@10")
 	}},
+	// The retries of a batch get all the core workers, although the others have left while it ran.
+	{"BATCH-23", func(e *env) {
+		e.with(Retry)
+		for _, leave := range []func(){func() { e.Shutdown() }, func() { e.reconfigure(func(c *Config) { c.CoreTimeout = true }) }} {
+			e.batching(3, backoff(2, 0, 0), keepAlive(ms))
+			e.execute(e.named("a", 10*ms, errTask), e.named("b", 10*ms), e.named("c", 10*ms))
+			leave()
+			e.timeline("1+2+3@0 a@0 b@10 c@20 1@30 2@30 3@30 a@30 b@30 c@30")
+		}
+	}},
 }

@@ -363,6 +363,13 @@ var keyLimitRows = []row{
 			e.sequence("a1@0 a2@1 a3@2 a4@3 a5@4")
 		})
 	}},
+	// A task that waits for the pool's token counts against its key's limit, although a worker is free.
+	{"KEYQ-8", func(e *env) {
+		e.with(Rate)
+		e.keyed(2, perKeyQueue(1), rate(1, 1))
+		e.execute(e.withKeys("aa", 0)...)
+		e.ErrorIs(e.Execute(e.withKey("a")), executor.ErrFull)
+	}},
 }
 
 var coalesceRows = []row{
