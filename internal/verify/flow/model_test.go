@@ -25,6 +25,7 @@ type plan struct {
 // job is a task in the model.
 type job struct {
 	plan
+	place    int // its id, or that of the task that it has replaced
 	attempts int
 	since    time.Duration // its arrival or, for a retry, when that is due
 }
@@ -202,11 +203,11 @@ func (m *model) end(i int) {
 		isReplaced := m.config.Coalesce && len(m.queuedFor(j.key)) > 0
 		if len(failed) > 0 && j.attempts < m.config.Retry.Attempts && !isReplaced {
 			j.since = m.now + failed[0].pause
-			place := slices.IndexFunc(m.queue, func(later *job) bool { return m.Has(key) && later.key == j.key && later.id > j.id })
-			if place < 0 {
-				place = len(m.queue)
+			at := slices.IndexFunc(m.queue, func(later *job) bool { return m.Has(key) && later.key == j.key && later.place > j.place })
+			if at < 0 {
+				at = len(m.queue)
 			}
-			m.queue = slices.Insert(m.queue, place, j)
+			m.queue = slices.Insert(m.queue, at, j)
 		}
 		m.review(j.key)
 	}
@@ -215,7 +216,7 @@ func (m *model) end(i int) {
 
 // settle does all that is due now, and returns when anything next will be.
 func (m *model) settle() (next time.Duration) {
-	for _, j := range slices.SortedFunc(slices.Values(m.queue), func(a, b *job) int { return cmp.Compare(a.id, b.id) }) {
+	for _, j := range slices.SortedFunc(slices.Values(m.queue), func(a, b *job) int { return cmp.Compare(a.place, b.place) }) {
 		m.review(j.key)
 	}
 	for i := len(m.calls) - 1; i >= 0; i-- {
@@ -254,12 +255,13 @@ func (m *model) hasKeyDue() bool {
 
 // submit reports whether the task is accepted.
 func (m *model) submit(p plan) bool {
-	j, queued := &job{plan: p, since: m.now}, m.queuedFor(p.key)
+	j, queued := &job{plan: p, place: p.id, since: m.now}, m.queuedFor(p.key)
 	if m.config.Coalesce && len(queued) > 0 {
 		old := queued[len(queued)-1]
 		if !old.isRetry() {
 			j.since = old.since
 		}
+		j.place = old.place
 		*old = *j
 		m.review(p.key)
 		return true
