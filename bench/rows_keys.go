@@ -186,8 +186,9 @@ func keyRows() []row {
 
 // keyCostRows check that neither time nor memory grows with the number of keys.
 func keyCostRows() []row {
-	// One byte for each key would be 10,000 kB. The margin is for the workers and the runtime.
-	const margin = 100
+	// One byte for each key would be 10,000 kB. The margin is for what does not grow with them: the
+	// workers' stacks, and the table and buffers that a pool keeps so that a steady load allocates nothing.
+	const margin = 300
 	return []row{
 		tenTimes("keys", million, func(scale, n int) reading { return liveKeys(400 * scale)(n) }),
 		{name: "heap left by 10 million keys", unit: "kB", n: 10 * million, limit: margin, maxRounds: 1, ours: heapLeftByKeys()},
