@@ -68,7 +68,9 @@ type pool struct {
 	sched.Scheduler
 	queue        fakeQueue
 	over         chan struct{} // ends every task
+	prepared     chan struct{} // if not nil, new workers wait for it
 	abandoned    error
+	tendings     int
 	terminations int
 }
 
@@ -97,7 +99,7 @@ func (p *pool) NewWorker() *sched.Worker {
 }
 
 func (p *pool) FailQueued(cause error) { p.abandoned, p.queue.tasks = cause, nil }
-func (p *pool) Tend()                  {}
+func (p *pool) Tend()                  { p.tendings++ }
 func (p *pool) Terminating()           { p.terminations++ }
 
 func (p *pool) locked(do func()) {
@@ -173,6 +175,9 @@ type worker struct {
 func (w *worker) Interrupt() {}
 
 func (w *worker) Main() {
+	if w.pool.prepared != nil {
+		<-w.pool.prepared
+	}
 	for t := w.awaitTask(); t != nil; t = w.awaitTask() {
 		select {
 		case <-t.done:
