@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/debug"
+	"github.com/poolgen/poolgen/pools/typed"
 )
 
 func TestOnlyTheOldestTasksAreDescribed(t *testing.T) {
@@ -30,6 +32,28 @@ func TestOnlyTheOldestTasksAreDescribed(t *testing.T) {
 		assert.Equal(t, 10, calls)
 		assert.Equal(t, taskJSON{50 * time.Second, "letter 0"}, tasks[0])
 		assert.Equal(t, taskJSON{41 * time.Second, "letter 9"}, tasks[9])
+	})
+}
+
+func TestKeysAreShownOnlyInTheUsersWords(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool, err := typed.NewKeyed(stall, func(task string) int { return len(task) }, 2, executor.Unbounded)
+		require.NoError(t, err)
+		defer pool.ShutdownNow()
+		h := debug.New(debug.Keys(pool, func(key int) string { return strconv.Itoa(key) + " letters" }))
+		assert.Equal(t, []keyJSON{}, read(t, h)[0].Keys)
+
+		for key := 20; key > 0; key-- {
+			for range key {
+				require.NoError(t, pool.Execute(strings.Repeat("x", key)))
+			}
+			synctest.Wait()
+		}
+		keys := read(t, h)[0].Keys
+		require.Len(t, keys, 10)
+		assert.Equal(t, keyJSON{"20 letters", 19, 1}, keys[0])
+		assert.Equal(t, keyJSON{"11 letters", 11, 0}, keys[9])
+		assert.Nil(t, read(t, debug.Handler(pool))[0].Keys)
 	})
 }
 

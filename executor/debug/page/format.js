@@ -1,10 +1,16 @@
-// Numbers and durations as text.
+// Numbers, durations and settings as text.
 
 const whole = new Intl.NumberFormat("en");
 const rough = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, notation: "compact" });
 
 const formatCount = (n) => whole.format(n);
 const formatRate = (n) => rough.format(n < 10 ? Math.round(n * 10) / 10 : Math.round(n));
+
+// formatSettings writes a nested key as a flag does, as in retry.attempts=3.
+const formatSettings = (settings, prefix = "") =>
+  Object.entries(settings)
+    .map(([key, value]) => (typeof value === "object" ? formatSettings(value, `${prefix}${key}.`) : `${prefix}${key}=${value}`))
+    .join(" ");
 
 function formatDuration(nanoseconds) {
   const seconds = Math.round(nanoseconds / 1e9);

@@ -28,7 +28,7 @@ class PoolCard {
     this.showOutcomes();
     this.showTimes(pool);
     this.showKeys(pool.keys);
-    setText(this.part(".settings"), Object.entries(pool.settings).map(([key, value]) => `${key}=${value}`).join(" "));
+    setText(this.part(".settings"), formatSettings(pool.settings));
   }
 
   // showLevel shows a field of the stats against the limit that has the panel's name.

@@ -18,7 +18,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/debug"
 	"github.com/poolgen/poolgen/pools/typed"
 )
@@ -30,10 +29,11 @@ func TestABusyPoolFitsEachScreen(t *testing.T) {
 	b := open(t, debug.New(
 		debug.Control(pool),
 		debug.Tasks(pool, func(p photo) string { return fmt.Sprintf("%s/photo-%d.jpg", p.tenant, p.number) }),
-		debug.Keys(fakeKeys{pool}, verbatim),
+		debug.Keys(pool, verbatim),
 	), "/")
 	b.waitForText(".tasks .unusual", "/photo-0.jpg")
-	b.waitForText(".keys td", "orchard")
+	b.waitForText(".keys td", "harbor")
+	b.waitForText(".settings", "retry.attempts=")
 	b.waitForText(".time-running .detail", "Half within")
 	b.waitUntil(`() => document.querySelector(".outcomes path.succeeded").getBBox().height > 0`)
 	if *pictures != "" {
@@ -43,7 +43,7 @@ func TestABusyPoolFitsEachScreen(t *testing.T) {
 	for _, screen := range []struct {
 		width           int64
 		scheme, picture string
-	}{{320, "light", ""}, {390, "dark", "debug-phone.png"}, {768, "dark", "tablet.png"}, {1180, "light", "debug-desktop.png"}} {
+	}{{320, "light", ""}, {390, "dark", "debug-phone.png"}, {768, "dark", ""}, {1180, "light", "debug-desktop.png"}} {
 		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: screen.scheme}},
 		})
@@ -61,12 +61,6 @@ func (b *tab) overflowing() []string {
 	b.t.Helper()
 	return run(b, chromedp.Evaluate[[]string](`[...document.querySelectorAll("html, header, section, footer")]
 		.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.className || e.tagName)`))
-}
-
-type fakeKeys struct{ executor.Managed }
-
-func (fakeKeys) BusiestKeys(int) []executor.KeyLoad[string] {
-	return []executor.KeyLoad[string]{{Key: "orchard", Queued: 30, Running: 4}, {Key: "harbor", Queued: 3, Running: 2}}
 }
 
 type photo struct {
@@ -88,10 +82,10 @@ func shrink(ctx context.Context, p photo) (struct{}, error) {
 }
 
 // newBusyPool returns a pool with one stuck task, whose load rises above its capacity and falls again.
-func newBusyPool(t *testing.T) *typed.Fixed[photo, struct{}] {
+func newBusyPool(t *testing.T) *typed.Keyed[photo, struct{}, string] {
 	t.Helper()
-	pool, err := typed.NewFixed(shrink, 6, 64, func(c *typed.FixedConfig[photo]) {
-		c.Name, c.Timings = "thumbnails", true
+	pool, err := typed.NewKeyed(shrink, func(p photo) string { return p.tenant }, 6, 64, func(c *typed.KeyedConfig[photo]) {
+		c.Name, c.Timings, c.PerKey, c.PerKeyQueue = "thumbnails", true, 4, 48
 		c.OnError = func(context.Context, photo, error) {}
 	})
 	require.NoError(t, err)

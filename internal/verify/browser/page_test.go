@@ -80,12 +80,16 @@ func TestAnOperatorFindsAStuckTaskAndResizesThePool(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	const markup = `</script></td><img class=injected src=x onerror="document.title='ran'"><script>document.title='ran'</script>&amp;`
-	pool := newPool(t, markup)
+	pool, err := typed.NewKeyed(stallUnlessQuick, verbatim, 1, 8, func(c *typed.KeyedConfig[string]) { c.Name, c.Timings = markup, true })
+	require.NoError(t, err)
+	stopAtEnd(t, pool)
 	require.NoError(t, pool.Execute(markup+strings.Repeat("W", 5000)))
-	b := open(t, debug.New(debug.Tasks(pool, verbatim), debug.Control(pool)), "/")
+	b := open(t, debug.New(debug.Tasks(pool, verbatim), debug.Keys(pool, verbatim), debug.Control(pool)), "/")
 
+	clipped := markup + strings.Repeat("W", 200-len(markup)) + "…"
 	b.waitForText(".name", markup)
-	b.waitForText(".tasks td", markup+strings.Repeat("W", 200-len(markup))+"…")
+	b.waitForText(".tasks td", clipped)
+	b.waitForText(".keys td", clipped)
 	b.typeOver("workers", "<img class=injected src=x>")
 	b.press("resize")
 	b.waitForText(".answer", "<img class=injected src=x>")
