@@ -1,8 +1,11 @@
 pools:
   - name: renderer
-    kind: elastic
+    kind: fixed
     handler: server.render
-    core: 2
-    max: 8
-    queue: 32
-    keep_alive: 30s
+    workers: 8
+    queue: 256
+    key: tenantOf     # tenants take turns
+    per_key: 6        # no tenant has all the workers
+    per_key_queue: 32 # or all of the queue
+    shed: true        # a job that would miss its deadline is refused at once
+    timings: true

@@ -10,13 +10,14 @@ import (
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/core"
-	"github.com/poolgen/poolgen/executor/queue/ring"
+	"github.com/poolgen/poolgen/executor/queue/keyed"
 )
 
-// renderer is a pool that starts core workers, then fills its queue, then grows
-// to max workers. It calls server.render for each task. Its defaults: core 2,
-// max 8, queue 32, keep-alive 30s, abort when full. Make one with
-// [newRenderer]; any number of goroutines may use it.
+// renderer is a pool with a fixed number of workers. It calls server.render for
+// each task. Tasks to which tenantOf gives the same key start in order, and
+// keys take turns. Its defaults: workers 8, queue 256, abort when full, timings
+// true, shed true, per_key 6, per_key_queue 32. Make one with [newRenderer];
+// any number of goroutines may use it.
 type renderer struct {
 	receiver *server
 	queue    rendererQueue
@@ -29,10 +30,8 @@ type rendererConfig struct {
 	// Name labels the pool in logs, profiles and metrics. Reconfigure cannot change
 	// it.
 	Name string
-	// Core is how many workers stay while idle.
-	Core int
-	// Max is the most workers there can be.
-	Max int
+	// Workers is how many tasks run at once.
+	Workers int
 	// Queue is how many tasks can wait: a capacity, or executor.Unbounded.
 	Queue int
 	// KeepAlive is how long a worker that may expire stays idle.
@@ -52,6 +51,20 @@ type rendererConfig struct {
 	// Shed refuses a Submit or a Do with executor.ErrOverloaded if its deadline
 	// cannot be met at the pool's recent pace.
 	Shed bool
+	// PerKey is how many tasks of one key run at once. With 1 they run in strict
+	// order.
+	PerKey int
+	// PerKeyQueue is how many tasks of one key can wait: 1 or more, or
+	// executor.Unbounded. One more meets WhenFull.
+	PerKeyQueue int
+	// Coalesce lets a task take the place of the waiting task of its key, which is
+	// discarded.
+	Coalesce bool
+	// PerKeyRate is how many tasks of one key may start each second, or 0 for no
+	// limit.
+	PerKeyRate float64
+	// PerKeyBurst is how many starts a key can save up under PerKeyRate.
+	PerKeyBurst int
 	// OnReject replaces WhenFull, and also sees tasks refused after shutdown. The
 	// submitter gets its error.
 	OnReject func(ctx context.Context, task job, reason error) error
@@ -80,12 +93,16 @@ func newRenderer(s *server, options ...func(*rendererConfig)) (*renderer, error)
 		return nil, errors.New("executor: nil receiver for server.render")
 	}
 	config := rendererConfig{
-		Name:      "renderer",
-		Core:      2,
-		Max:       8,
-		Queue:     32,
-		KeepAlive: 30 * time.Second,
-		WhenFull:  executor.Abort,
+		Name:        "renderer",
+		Workers:     8,
+		Queue:       256,
+		KeepAlive:   1 * time.Minute,
+		WhenFull:    executor.Abort,
+		Timings:     true,
+		Shed:        true,
+		PerKey:      6,
+		PerKeyQueue: 32,
+		PerKeyBurst: 1,
 	}
 	for _, option := range options {
 		if option != nil {
@@ -299,55 +316,30 @@ func (p *renderer) runWorker(w *rendererWorker) {
 	}
 }
 
-type rendererQueue = ring.Queue[job]
+type rendererQueue = keyed.Queue[job, string]
 
-func (p *renderer) initQueue() { p.queue.Init() }
+func (p *renderer) initQueue() { p.queue.Init(p.key, p.x.Clock()) }
 
-// offer makes one try at queuing a task without the lock.
-func (p *renderer) offer(task job) bool {
-	tail := p.queue.Tail()
-	segment := p.queue.Last()
-	if !p.queue.Claim(tail, 1) {
-		return false
-	}
-	segment.Fill(tail, task)
-	return true
+// offer makes one try at queuing a task without the pool's lock.
+func (p *renderer) offer(task job) bool { return p.queue.Offer(task, nil, 0) }
+
+// BusiestKeys returns up to n of the keys that have the most tasks, the busiest first.
+func (p *renderer) BusiestKeys(n int) []executor.KeyLoad[string] {
+	return core.BusiestKeys(&p.x, &p.queue, n)
 }
 
-type rendererTaker = ring.Taker[job]
+// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*renderer) getTask(*rendererWorker, *rendererTaker) bool { return false }
 
-// getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
-// at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
-// the pool's one alarm expires idle workers.
-func (p *renderer) getTask(w *rendererWorker, t *rendererTaker) bool {
-	for {
-		head := p.queue.Head()
-		segment := p.queue.First()
-		holds := segment.Holds(head)
-		switch {
-		case head.Closed():
-			return false
-		case holds && p.queue.Advance(head):
-			hasExtras := segment.Empty(head, &w.Entry)
-			if hasExtras {
-				segment.EmptyExtras(head, &w.Entry)
-			}
-			t.Emptied(segment)
-			if head.BeginsStride() {
-				t.KeepDistance(head, w.Job)
-			}
-			return true
-		case p.queue.Head() == head:
-			return false
-		default:
-			ring.Backoff()
-		}
-	}
-}
+// rendererTaker is what getTask keeps between calls.
+type rendererTaker struct{}
+
+// Leave has nothing to report.
+func (*rendererTaker) Leave() {}
 
 func (p *renderer) parts() core.Parts[job, string] {
 	return core.Parts[rendererTask, rendererResult]{
-		Shape:     core.Shape{Kind: core.Elastic},
+		Shape:     core.Shape{Kind: core.Fixed, HasKey: true},
 		Queue:     &p.queue,
 		RunWorker: p.runWorker,
 		Handle:    p.handle,
@@ -356,8 +348,7 @@ func (p *renderer) parts() core.Parts[job, string] {
 
 func (c *rendererConfig) toCore() (all core.Config[job]) {
 	all.Name = c.Name
-	all.Core = c.Core
-	all.Max = c.Max
+	all.Workers = c.Workers
 	all.Queue = c.Queue
 	all.KeepAlive = c.KeepAlive
 	all.CoreTimeout = c.CoreTimeout
@@ -366,6 +357,11 @@ func (c *rendererConfig) toCore() (all core.Config[job]) {
 	all.Timeout = c.Timeout
 	all.MaxWait = c.MaxWait
 	all.Shed = c.Shed
+	all.PerKey = c.PerKey
+	all.PerKeyQueue = c.PerKeyQueue
+	all.Coalesce = c.Coalesce
+	all.PerKeyRate = c.PerKeyRate
+	all.PerKeyBurst = c.PerKeyBurst
 	all.OnReject = c.OnReject
 	all.BeforeExecute = c.BeforeExecute
 	all.AfterExecute = c.AfterExecute
@@ -378,8 +374,7 @@ func (c *rendererConfig) toCore() (all core.Config[job]) {
 
 func rendererConfigFromCore(all core.Config[job]) (c rendererConfig) {
 	c.Name = all.Name
-	c.Core = all.Core
-	c.Max = all.Max
+	c.Workers = all.Workers
 	c.Queue = all.Queue
 	c.KeepAlive = all.KeepAlive
 	c.CoreTimeout = all.CoreTimeout
@@ -388,6 +383,11 @@ func rendererConfigFromCore(all core.Config[job]) (c rendererConfig) {
 	c.Timeout = all.Timeout
 	c.MaxWait = all.MaxWait
 	c.Shed = all.Shed
+	c.PerKey = all.PerKey
+	c.PerKeyQueue = all.PerKeyQueue
+	c.Coalesce = all.Coalesce
+	c.PerKeyRate = all.PerKeyRate
+	c.PerKeyBurst = all.PerKeyBurst
 	c.OnReject = all.OnReject
 	c.BeforeExecute = all.BeforeExecute
 	c.AfterExecute = all.AfterExecute
@@ -400,6 +400,10 @@ func rendererConfigFromCore(all core.Config[job]) (c rendererConfig) {
 
 func (p *renderer) handle(ctx context.Context, task job) (string, error) {
 	return p.receiver.render(ctx, task)
+}
+
+func (p *renderer) key(task job) string {
+	return tenantOf(task)
 }
 
 func (p *renderer) refusesNil() bool {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"sync"
 	"time"
@@ -17,22 +17,35 @@ import (
 
 // job is the body of a request.
 type job struct {
+	Tenant string `json:"tenant"` // a real service would take this from the client's credentials
 	Name   string `json:"name"`
 	Millis int    `json:"millis"` // how long it takes
 }
 
+func tenantOf(j job) string { return j.Tenant }
+
 type server struct {
-	pool *renderer
-	work func(context.Context, job) (string, error)
+	pool     *renderer
+	work     func(context.Context, job) (string, error)
+	deadline time.Duration // for each job, from its arrival
 
 	mu          sync.Mutex
 	interrupted []job
 }
 
-func newServer(work func(context.Context, job) (string, error), options ...func(*rendererConfig)) (s *server, err error) {
-	s = &server{work: work}
-	s.pool, err = newRenderer(s, options...)
-	return s, err
+// errRefused marks a job that the pool never took. Do returns ErrShutdown both for a job that
+// came too late and for one that was handed back, and only the second is saved.
+var errRefused = errors.New("the job is refused")
+
+func newServer(work func(context.Context, job) (string, error), deadline time.Duration, settings executor.Settings) (s *server, err error) {
+	s = &server{work: work, deadline: deadline}
+	s.pool, err = newRenderer(s, func(c *rendererConfig) {
+		c.OnReject = func(_ context.Context, _ job, reason error) error { return fmt.Errorf("%w: %w", errRefused, reason) }
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, s.pool.Apply(settings)
 }
 
 // render is the pool's handler. The cause tells a shutdown from a client that left.
@@ -59,46 +72,23 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	future, err := s.pool.Submit(r.Context(), j)
-	if err != nil {
+
+	// The deadline is what the pool sheds by.
+	ctx, cancel := context.WithTimeout(r.Context(), s.deadline)
+	defer cancel()
+	result, err := s.pool.Do(ctx, j)
+	switch {
+	case errors.Is(err, errRefused):
 		w.Header().Set("Retry-After", "1")
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-		return
-	}
-	switch result, err := future.Get(r.Context()); {
 	case errors.Is(err, executor.ErrShutdown):
 		http.Error(w, "the job is saved for later", http.StatusAccepted)
+	case errors.Is(err, context.DeadlineExceeded):
+		http.Error(w, err.Error(), http.StatusGatewayTimeout)
 	case err != nil:
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 	default:
 		w.Header().Set("Content-Type", "text/plain")
 		_, _ = io.WriteString(w, result) // it fails only if the client has left
 	}
-}
-
-// serve runs until ctx ends. It then gives the jobs some grace, and saves those
-// that were unrun or interrupted, one JSON value a line.
-func (s *server) serve(ctx context.Context, listener net.Listener, grace time.Duration, saved io.Writer) error {
-	mux := http.NewServeMux()
-	mux.Handle("POST /jobs", s)
-	web := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second}
-	failed := make(chan error, 1)
-	go func() { failed <- web.Serve(listener) }()
-	var err error
-	select {
-	case err = <-failed:
-	case <-ctx.Done():
-	}
-
-	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
-	defer cancel()
-	unrun, _ := s.pool.Drain(deadline) // being cut short is provided for
-	err = errors.Join(err, s.pool.Close())
-	for _, j := range append(unrun, s.interrupted...) {
-		err = errors.Join(err, json.NewEncoder(saved).Encode(j))
-	}
-
-	replies, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-	defer cancel()
-	return errors.Join(err, web.Shutdown(replies))
 }
