@@ -21,6 +21,8 @@ var (
 var everyCheck = []check{
 	ctlTests, schedTests, watchTests, queueTest("Test"), conformance,
 	{"model and properties", "./internal/verify/variants -timeout 60s -skip TestConformance|TestStress -rapid.shrinktime 0s"},
+	{"overload and settings", "./executor ./executor/core ./internal/shed -timeout 2m"},
+	{"the model and stress of flow control", "./internal/verify/flow -timeout 2m"},
 	{"the explorer", "./internal/verify/explore -timeout 2m -deeper 0"},
 	{"stress", "./internal/verify/variants -timeout 60s -run TestStress"},
 	{"the explorer at bound 2", "./internal/verify/explore -timeout 10m -bound 2 -deeper 0"},
@@ -30,6 +32,18 @@ func queueTest(name string) check { return check{name, "./executor/queue -timeou
 
 func poolTest(name string) check {
 	return check{name, "./internal/verify/variants -timeout 20s -rapid.shrinktime 0s -run " + name}
+}
+
+func coreTest(name string) check { return check{name, "./executor/core -timeout 20s -run " + name} }
+
+func flowTest(name string) check {
+	return check{name, "./internal/verify/flow -timeout 30s -run " + name}
+}
+
+// row takes the id of a conformance row and the name of a variant, with a slash between.
+func row(name string) check {
+	id, variant, _ := strings.Cut(name, "/")
+	return check{name, "./internal/verify/variants -timeout 20s -run ^TestConformance$/^" + variant + "$/^" + id + "$"}
 }
 
 // scenario takes the name of an explorer's scenario and that of a variant, with a slash between.
