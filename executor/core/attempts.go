@@ -91,7 +91,7 @@ func (w *Worker[T, R]) retry() bool {
 		w.countIfLate()
 		if job == nil || job.Origin.Kind.ReportsErrors() {
 			task, err := w.Task, w.outcome.Err
-			s.Later(func() { x.report(ctx, task, err) })
+			s.Report(func() { x.report(ctx, task, err) })
 		}
 		return false
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/cell"
+	"github.com/poolgen/poolgen/internal/sched"
 )
 
 // batch is the tasks that one call of a batch handler gets.
@@ -20,6 +21,7 @@ type batch[T, R any] struct {
 	spare   []*Worker[T, R]
 
 	begun, ended int // how many members have come so far
+	results      []R // those that no member has been given yet
 
 	finished []*cell.Job // those that are owed a Notify
 }
@@ -107,16 +109,18 @@ func (w *Worker[T, R]) endBatch(results []R, err error, how ending) {
 	if err != nil || isLate {
 		b.makeMembers(w.x)
 	}
-	b.endMembers(results, err, how, isLate)
+	b.results = results
+	defer func() { // a hook may call runtime.Goexit
+		if b.ended < len(b.members) {
+			sched.FinishAside(func() { b.endMembers(err, how, isLate) })
+		}
+		b.results = nil
+	}()
+	b.endMembers(err, how, isLate)
 }
 
-// endMembers ends the members that have not ended yet. If a hook calls runtime.Goexit, it goes on with the rest.
-func (b *batch[T, R]) endMembers(results []R, err error, how ending, isLate bool) {
-	defer func() {
-		if b.ended < len(b.members) {
-			b.endMembers(results, err, how, isLate)
-		}
-	}()
+// endMembers ends the members that have not ended yet.
+func (b *batch[T, R]) endMembers(err error, how ending, isLate bool) {
 	for b.ended < len(b.members) {
 		member, wasBegun := b.members[b.ended], b.ended < b.begun
 		b.ended++
@@ -127,8 +131,8 @@ func (b *batch[T, R]) endMembers(results []R, err error, how ending, isLate bool
 			continue
 		}
 		var result R
-		if len(results) > 0 {
-			result, results = results[0], results[1:]
+		if len(b.results) > 0 {
+			result, b.results = b.results[0], b.results[1:]
 		}
 		member.hadCompany, member.isLate = len(b.given) > 1, isLate
 		member.end(result, err, how)

@@ -10,6 +10,7 @@ import (
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/cell"
 	"github.com/poolgen/poolgen/internal/rt"
+	"github.com/poolgen/poolgen/internal/sched"
 	"github.com/poolgen/poolgen/internal/sizes"
 )
 
@@ -146,14 +147,20 @@ func isSeries(job *cell.Job) bool { return job != nil && job.Origin.Kind == cell
 func (x *Executor[T, R]) failQueued(cause error, hopeless func() bool) {
 	err := fmt.Errorf("%w: %w", executor.ErrDiscarded, cause)
 	jobs := x.find(func(*queue.Entry[T]) bool { return hopeless() })
-	x.takeOut(jobs, func() *cell.Job { return x.failUnrun(err) })
+	sched.FinishAside(func() { // OnError may call runtime.Goexit
+		for len(jobs) > 0 {
+			step := jobs[:min(len(jobs), sizes.BulkStep)]
+			jobs = jobs[len(step):]
+			x.takeOut(step, func() *cell.Job { return x.failUnrun(err) })
+		}
+	})
 }
 
 // failUnrun is endUnrun for a tracked task that the pool has given up on, which somebody must hear of.
 func (x *Executor[T, R]) failUnrun(err error) *cell.Job {
 	e := x.scratch
 	if e.Job.Origin.Kind.ReportsErrors() {
-		x.sched.Later(func() { x.report(context.WithoutCancel(e.Job.Parent), e.Task, err) })
+		x.sched.Report(func() { x.report(context.WithoutCancel(e.Job.Parent), e.Task, err) })
 	}
 	return x.endUnrun(&x.sched.Counts.Discarded, err)
 }

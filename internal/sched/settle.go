@@ -40,6 +40,7 @@ type owed struct {
 	submitters *Submitter // to wake, linked by nextOwed
 	ended      *cell.Job  // to notify
 	errands    []func()
+	reports    []func() // errands that come after the others
 	flush      bool
 	terminate  bool
 }
@@ -64,6 +65,9 @@ func (s *Scheduler) LockBusy() {
 func (s *Scheduler) Unlock() {
 	s.settle()
 	o := &s.owed
+	if o.reports != nil {
+		o.errands, o.reports = append(o.errands, o.reports...), nil
+	}
 	if o.workers == nil && o.submitters == nil && o.ended == nil && o.errands == nil && !o.flush && !o.terminate {
 		s.mu.Unlock()
 		return
@@ -188,28 +192,5 @@ func (s *Scheduler) Notify(job *cell.Job) {
 		s.owed.ended = job
 	} else if job != nil {
 		s.Later(job.Notify)
-	}
-}
-
-// Later has the next Unlock run an errand, and holds off termination until it has.
-func (s *Scheduler) Later(errand func()) {
-	s.terminationHolds++
-	s.owed.errands = append(s.owed.errands, errand)
-}
-
-// runErrands defers the rest of its work, since a hook may call runtime.Goexit.
-func (s *Scheduler) runErrands(errands []func()) {
-	begun := 0
-	defer func() {
-		s.Lock()
-		s.terminationHolds -= begun
-		if begun < len(errands) {
-			s.owed.errands = errands[begun:]
-		}
-		s.Unlock()
-	}()
-	for _, errand := range errands {
-		begun++
-		errand()
 	}
 }

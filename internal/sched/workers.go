@@ -257,7 +257,13 @@ func (s *Scheduler) MayTake() bool {
 func (s *Scheduler) Took(w *Worker) { s.setState(w, busy) }
 
 // Release is for a worker that holds no task, or has done with one. It is then searching.
-func (s *Scheduler) Release(w *Worker) { s.setState(w, searching) }
+// It may release the lock meanwhile.
+func (s *Scheduler) Release(w *Worker) {
+	if s.owed.reports != nil {
+		s.awaitReports(w)
+	}
+	s.setState(w, searching)
+}
 
 // Restart is Release for a worker that must prepare itself again before it takes a task.
 func (s *Scheduler) Restart(w *Worker) { s.setState(w, starting) }
