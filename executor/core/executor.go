@@ -229,5 +229,8 @@ func (h *host[T, R]) Tend() {
 
 func (h *host[T, R]) Terminating() {
 	x := (*Executor[T, R])(h)
+	x.sched.Lock()
+	x.arrivals = arrivals{} // the alarm that would let go of them has been stopped
+	x.sched.Unlock()
 	x.runHook(x.ctx, "OnTerminated", x.config.Load().OnTerminated)
 }

@@ -99,6 +99,9 @@ func (x *Executor[T, R]) endUnrun(counter *uint64, err error) *cell.Job {
 		job.Node = nil // or a second Remove would unlink it again
 	}
 	if job == nil || job.Origin.Kind.Detached() { // nobody waits for it
+		if job.Tracked() && len(x.arrivals.list) > 0 { // or it would stay among them for all of MaxWait
+			job.Finish(cell.Queued, cell.Outcome{Phase: cell.Canceled})
+		}
 		x.forgetValues(job)
 		return nil
 	}

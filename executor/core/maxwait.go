@@ -3,6 +3,7 @@ package core
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/poolgen/poolgen/executor"
 	"github.com/poolgen/poolgen/executor/queue"
@@ -12,6 +13,9 @@ import (
 )
 
 var errWaitedTooLong = fmt.Errorf("%w after waiting for MaxWait: %w", executor.ErrDiscarded, executor.ErrOverloaded)
+
+// tidyEvery is how often a pool with arrivals lets go of those that are over, however long its MaxWait.
+const tidyEvery = time.Second
 
 // arrivals is the tasks that have been queued while the pool had a MaxWait, oldest first, less some
 // that have started. It is apart from the queue, whose own order may be any. The scheduler's lock guards it.
@@ -30,11 +34,18 @@ func (a arrival) isOver() bool { return a.job == nil || a.job.Started() || a.job
 
 func (all *arrivals) add(job *cell.Job, at queue.Instant) {
 	if len(all.list) >= all.pruneAt {
-		all.list, all.from = slices.DeleteFunc(all.list, arrival.isOver), 0
-		all.pruneAt = 2*len(all.list) + sizes.Notes/32
+		all.prune()
 	}
 	job.KeepIdentity()
 	all.list = append(all.list, arrival{job, at})
+}
+
+func (all *arrivals) prune() {
+	all.list, all.from = slices.DeleteFunc(all.list, arrival.isOver), 0
+	all.pruneAt = 2*len(all.list) + sizes.Notes/32
+	if cap(all.list) > 2*all.pruneAt+sizes.Notes { // a slice does not shrink by itself
+		all.list = append([]arrival(nil), all.list...)
+	}
 }
 
 // oldest drops the arrivals at the front that are over, and returns the next, if any.
@@ -65,7 +76,7 @@ func (x *Executor[T, R]) trackForMaxWait(e *queue.Entry[T]) bool {
 func (x *Executor[T, R]) noteArrival(job *cell.Job) {
 	now := x.Clock().Refresh()
 	x.arrivals.add(job, now)
-	x.Clock().AlarmBy(now.Add(x.config.Load().MaxWait))
+	x.Clock().AlarmBy(now.Add(min(x.config.Load().MaxWait, tidyEvery)))
 }
 
 // discardOverdue discards the tasks that have waited for MaxWait, and sets the alarm for the next. The lock is held.
@@ -75,10 +86,13 @@ func (x *Executor[T, R]) discardOverdue() {
 		x.arrivals = arrivals{}
 		return
 	}
+	if len(x.arrivals.list) > 2*x.sched.Backlog().Len {
+		x.arrivals.prune()
+	}
 	for n, oldest := 0, x.arrivals.oldest(); oldest != nil; n, oldest = n+1, x.arrivals.oldest() {
 		job, due := oldest.job, oldest.at.Add(maxWait)
 		if n == sizes.BulkStep || !clock.Reached(due) {
-			clock.AlarmBy(due)
+			clock.AlarmBy(min(due, clock.Last().Add(tidyEvery)))
 			return
 		}
 		oldest.job = nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"runtime"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -101,6 +102,39 @@ func TestAnIdlePoolKeepsNoTaskKeyOrError(t *testing.T) {
 			for i, isKept := range kept {
 				assert.False(t, isKept(), "task %d", i)
 			}
+		})
+	}
+}
+
+func TestMaxWaitKeepsNoTaskThatHasEnded(t *testing.T) {
+	const tasks = 100
+	type valueKey struct{}
+	for name, end := range map[string]func(harness.Pool){
+		"behind one that waits": harness.Pool.Resume,
+		"removed in a pause":    func(p harness.Pool) { p.Remove(func(*harness.Task) bool { return true }) },
+		"replaced": func(p harness.Pool) {
+			_ = p.Reconfigure(func(c *harness.Config) { c.Queue, c.WhenFull = 1, executor.DiscardOldest })
+			for range 2 * tasks {
+				_ = p.Execute(new(harness.Task))
+			}
+		},
+		"handed back": func(p harness.Pool) { p.ShutdownNow() },
+	} {
+		inBubble(t, name, Keyed, harness.Config{Queue: 2 * tasks, MaxWait: time.Hour, PerKeyRate: 1e-6}, func(t *testing.T, p harness.Pool) {
+			p.Pause()
+			mustExecute(t, p, &harness.Task{Key: "slow"})
+			mustExecute(t, p, &harness.Task{Key: "slow"})
+			var values []weak.Pointer[[64]byte]
+			for range tasks {
+				value := new([64]byte)
+				values = append(values, weak.Make(value))
+				require.NoError(t, p.ExecuteContext(context.WithValue(t.Context(), valueKey{}, value), new(harness.Task)))
+			}
+			end(p)
+			time.Sleep(2 * time.Second)
+			synctest.Wait()
+			runtime.GC()
+			assert.Empty(t, slices.DeleteFunc(values, func(v weak.Pointer[[64]byte]) bool { return v.Value() == nil }))
 		})
 	}
 }
