@@ -98,6 +98,7 @@ func (w *Worker[T, R]) retry() bool {
 	s.Counts.Retried++
 	w.isLate = false
 	if job.Tracked() && !job.Origin.Kind.Detached() && job.Parent != context.Background() {
+		job.KeepIdentity() // another worker may have finished it before it is watched
 		s.Later(func() { s.WatchNow(job) })
 	}
 	return true

@@ -144,11 +144,15 @@ func (w *Worker[T, R]) concludeBatch() {
 	x, b := w.x, w.batch
 	w.batch, w.Retries = nil, 0
 	x.sched.AddBatched(1 - len(b.entries.Tasks))
+	retried := x.sched.Counts.Retried
 	for _, member := range b.members {
 		job := member.letGo()
 		if job != nil {
 			b.finished = append(b.finished, job)
 		}
+	}
+	if x.sched.Counts.Retried > retried+1 {
+		x.sched.StartWorkersForRetries()
 	}
 	b.entries.Reset()
 	clear(b.given)

@@ -215,12 +215,37 @@ func (s *Scheduler) addWorkersWhile(wanted func(started int) bool) (started int)
 // that are queued. It may release the lock meanwhile.
 func (s *Scheduler) StartNeededWorkers() {
 	s.addWorkersWhile(func(int) bool {
-		limit := max(s.limits.Core, 1)
-		if s.limits.Eager && !s.startsOnDemand() {
-			limit = s.limits.Max
-		}
-		return s.count() < limit && (s.Backlog().Len > s.Vacancies() || s.Unattended())
+		return s.count() < s.mostForQueued() && (s.Backlog().Len > s.Vacancies() || s.Unattended())
 	})
+}
+
+// mostForQueued is the count up to which StartNeededWorkers starts workers.
+func (s *Scheduler) mostForQueued() int {
+	if s.limits.Eager && !s.startsOnDemand() {
+		return s.limits.Max
+	}
+	return max(s.limits.Core, 1)
+}
+
+// StartWorkersForRetries is for a worker whose batch has come back as several tasks. Settle cannot call a custom
+// Spawn, and this worker is about to take a task that a slow one would hold up, so another goroutine calls it.
+func (s *Scheduler) StartWorkersForRetries() {
+	if s.limits.Spawn == nil || s.count() >= s.mostForQueued() {
+		return
+	}
+	s.HoldTermination()
+	s.Later(func() { rt.Go(s.startWorkersAside) })
+}
+
+func (s *Scheduler) startWorkersAside() {
+	defer func() { // Spawn may call runtime.Goexit
+		s.Lock()
+		s.ReleaseTermination()
+		s.Unlock()
+	}()
+	s.Lock()
+	s.StartNeededWorkers()
+	s.Unlock()
 }
 
 // GrowForBacklog starts workers, up to max, for the ready tasks that none is free to take, as

@@ -14,6 +14,7 @@ type Queue[T any] struct {
 	queue.PassThrough[T]
 	waiting ordered.Queue[attempt[T]]
 	popped  queue.Entry[attempt[T]] // empty between calls
+	flow    queue.Flow
 	stopped bool
 }
 
@@ -34,6 +35,19 @@ func (q *Queue[T]) Wrap(below queue.Queue[T], clock *queue.Clock) {
 	q.waiting.Init(func(a attempt[T], sorted []attempt[T]) int {
 		return sort.Search(len(sorted), func(i int) bool { return sorted[i].due > a.due })
 	})
+}
+
+// Configure applies a config to the queue below.
+func (q *Queue[T]) Configure(flow queue.Flow) {
+	q.flow = flow
+	q.shareCapacity()
+}
+
+// shareCapacity leaves the queue below the room that the retries do not hold, so that it knows when no more tasks can join a batch.
+func (q *Queue[T]) shareCapacity() {
+	flow := q.flow
+	flow.Capacity = max(flow.Capacity-q.waiting.Len(), 0)
+	q.Gate.Configure(flow)
 }
 
 // Backlog leaves the retries that are due to Next.
@@ -58,6 +72,7 @@ func (q *Queue[T]) Pop(into *queue.Entry[T]) bool {
 
 func (q *Queue[T]) movePopped(into *queue.Entry[T]) {
 	*into, q.popped = q.popped.Task.entry(q.popped.Job), queue.Entry[attempt[T]]{}
+	q.shareCapacity()
 }
 
 // Ended takes a task back if it is to be tried again.
@@ -66,6 +81,7 @@ func (q *Queue[T]) Ended(e *queue.Entry[T], _ *queue.Outcome) (again bool) {
 		return false
 	}
 	_ = q.waiting.Push(queue.Entry[attempt[T]]{Task: attempt[T]{e.At, e.Retries, e.Task}, Job: e.Job}) // comparing instants cannot fail
+	q.shareCapacity()
 	return true
 }
 

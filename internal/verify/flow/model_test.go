@@ -165,11 +165,7 @@ func (m *model) next() (jobs []*job, at time.Duration) {
 	if !m.Has(batch) || line[0].isRetry() {
 		return line[:1], at
 	}
-	filling := m.queue
-	if !m.Has(key) { // there, retries are kept apart
-		filling = where(filling, func(j *job) bool { return !j.isRetry() })
-	}
-	if len(line) < m.config.BatchSize && len(filling) < m.config.Queue && !m.closed {
+	if len(line) < m.config.BatchSize && len(m.queue) < m.config.Queue && !m.closed {
 		oldest := slices.MinFunc(line, func(a, b *job) int { return cmp.Compare(a.since, b.since) })
 		at = max(at, oldest.since+m.config.BatchWait)
 	}
