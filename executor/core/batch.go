@@ -131,8 +131,9 @@ func (b *batch[T, R]) endMembers(err error, how ending, isLate bool) {
 			continue
 		}
 		var result R
-		if len(b.results) > 0 {
-			result, b.results = b.results[0], b.results[1:]
+		results := b.results
+		if len(results) > 0 {
+			result, b.results = results[0], results[1:]
 		}
 		member.hadCompany, member.isLate = len(b.given) > 1, isLate
 		member.end(result, err, how)

@@ -92,7 +92,8 @@ func (x *Executor[T, R]) discardOverdue() {
 	for n, oldest := 0, x.arrivals.oldest(); oldest != nil; n, oldest = n+1, x.arrivals.oldest() {
 		job, due := oldest.job, oldest.at.Add(maxWait)
 		if n == sizes.BulkStep || !clock.Reached(due) {
-			clock.AlarmBy(min(due, clock.Last().Add(tidyEvery)))
+			clock.AlarmBy(due)
+			clock.AlarmBy(clock.Last().Add(tidyEvery))
 			return
 		}
 		oldest.job = nil
