@@ -16,6 +16,8 @@ func checkKey(d declaration, task types.Type) (key spelling, err error) {
 	switch {
 	case d.isGenericFunction():
 		result, err = d.inferCall(task, 1, wanted)
+	case elementOf(task) != nil && types.Identical(signature.Params().At(0).Type(), elementOf(task)):
+		err = fmt.Errorf("%w, or the pool needs batch if the handler's slice is several tasks", d.wrongSignature(wanted))
 	case !types.Identical(signature.Params().At(0).Type(), task):
 		err = d.wrongSignature(wanted)
 	}

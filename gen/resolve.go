@@ -85,6 +85,7 @@ func (pkg *userPackage) findFunctions(p *pool) (faults spec.Faults) {
 			return refuse("state", p.State, err)
 		}
 	}
+	faults = p.keysWithNoEffect()
 	find := func(key, name string, check func(declaration, types.Type) (spelling, error)) companion {
 		if name == "" {
 			return companion{}
@@ -100,6 +101,17 @@ func (pkg *userPackage) findFunctions(p *pool) (faults spec.Faults) {
 	}
 	p.order = find("order", p.Order, checkOrder)
 	p.key = find("key", p.Key, checkKey)
+	return faults
+}
+
+// keysWithNoEffect refuses the keys that the handler's signature would defeat, since their author counts on them.
+func (p *pool) keysWithNoEffect() (faults spec.Faults) {
+	if p.HasRetry && !p.handler.fails {
+		faults = append(faults, p.Fault("retry", "retry would never happen: handler %s returns no error, and a panic is not retried", p.Handler))
+	}
+	if p.Values["Timeout"].N > 0 && !p.handler.context {
+		faults = append(faults, p.Fault("timeout", "timeout would stop nothing: it ends a context, and handler %s takes none", p.Handler))
+	}
 	return faults
 }
 

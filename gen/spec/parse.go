@@ -127,7 +127,9 @@ func (r *parser) setAll(p *Pool, mapping *yaml.Node, group string, known []key) 
 // hintFor helps with a word that is none of the known keys.
 func hintFor(word string, known []key) string {
 	for _, k := range known {
-		i := kinds.IndexOf(strings.TrimPrefix(word, k.name+"."), namesOf(k.members))
+		// The group's name may lead, as it does in the setting batch.size and the config field BatchSize.
+		member := strings.TrimPrefix(strings.TrimPrefix(kinds.Fold(word), k.name), ".")
+		i := kinds.IndexOf(member, namesOf(k.members))
 		if i >= 0 {
 			return "; nest it, as in " + k.name + ": {" + k.members[i].name + ": ...}"
 		}
