@@ -36,6 +36,7 @@ type history struct {
 	// Under the pool's lock.
 	judge   shed.Judge
 	offered uint64 // the count of submits, up to and with the last one judged; 0 before the first
+	retries shed.Retries
 }
 
 // configure is called for each new config, by Init or under the lock.
@@ -130,13 +131,17 @@ func (x *Executor[T, R]) describe(n *shed.Newcomer, h *history, e *queue.Entry[T
 		perRun = config.BatchSize
 	}
 
-	n.Pool = shed.Line{Least: ahead.Least / perRun, Likely: ahead.Likely / perRun, Places: config.usableWorkers(shape.Kind, pool.Workers)}
+	// A retry is a run of its own, even among batches, and goes ahead of the tasks that have not run.
+	retried := h.retries.Note(pool.Retried, pool.Completed)
+	likelyRuns := func(tasks int) int { return tasks/perRun + h.retries.Among(tasks) }
+
+	n.Pool = shed.Line{Least: ahead.Least / perRun, Likely: likelyRuns(ahead.Likely), Places: config.usableWorkers(shape.Kind, pool.Workers)}
 	n.HasWorker = n.Pool.Least < max(x.sched.Vacancies(), n.Pool.Places-pool.Workers)
 	if shape.HasRate {
 		n.Pool.Rate, n.Pool.Burst = config.Rate, config.Burst
 	}
 	load := shed.Load{
-		Runs:         h.offeredSinceLast(&pool, config.Coalesce) / float64(perRun),
+		Runs:         h.offeredSinceLast(&pool, config.Coalesce)/float64(perRun) + retried,
 		Unqueued:     float64(h.inPlace.Swap(0)),
 		QueueIsEmpty: queued < perRun,
 	}
@@ -145,8 +150,7 @@ func (x *Executor[T, R]) describe(n *shed.Newcomer, h *history, e *queue.Entry[T
 	}
 	switch {
 	case shape.HasKey:
-		runs := ahead.OfKey / perRun
-		n.Key = shed.Line{Least: runs, Likely: runs, Places: config.PerKey, Rate: config.PerKeyRate, Burst: config.PerKeyBurst}
+		n.Key = shed.Line{Least: ahead.OfKey / perRun, Likely: likelyRuns(ahead.OfKey), Places: config.PerKey, Rate: config.PerKeyRate, Burst: config.PerKeyBurst}
 		load.KeyRuns = float64(ahead.OfKey) / float64(max(queued, 1)) / float64(perRun)
 		n.KeyWaited = time.Duration(max(now-cmp.Or(ahead.Since, now), 0))
 	case ahead.Since != 0:
@@ -175,7 +179,7 @@ func (c *UntypedConfig) usableWorkers(kind Kind, workers int) int {
 // offeredSinceLast counts the tasks that have asked for a worker since the last newcomer, with the present
 // one. It goes by the pool's counts, since tasks that have no deadline are load too, and are not judged.
 func (h *history) offeredSinceLast(pool *sched.Snapshot, coalesces bool) float64 {
-	offered := pool.Accepted + pool.Retried + pool.Rejected + pool.CallerRan + uint64(pool.Blocked) + 1
+	offered := pool.Accepted + pool.Rejected + pool.CallerRan + uint64(pool.Blocked) + 1
 	if coalesces { // a task that replaces another adds no work
 		offered -= pool.Discarded
 	}

@@ -91,6 +91,33 @@ func TestShedDoesNotLockItselfOut(t *testing.T) {
 	})
 }
 
+// Calls that find the worker free are not judged. They keep it as busy as an overload would, and must still end one.
+func TestShedIsLenientAgainAfterCallsThatRanInPlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const allowed = 5*usualRun + 1
+		p := newSheddingPool(t)
+		acceptedOfABurst := func() (accepted int) {
+			require.NoError(t, p.WaitIdle(t.Context()))
+			synctest.Wait()
+			for submitWithin(t, p, usualRun, allowed) == nil {
+				accepted++
+			}
+			require.NoError(t, p.WaitIdle(t.Context()))
+			synctest.Wait()
+			return accepted
+		}
+		for range 500 {
+			_ = submitWithin(t, p, usualRun, allowed)
+			time.Sleep(usualRun / 5)
+		}
+		require.Less(t, acceptedOfABurst(), 5, "an overloaded pool wants time to spare")
+		for range 10 {
+			showPace(t, p, usualRun)
+		}
+		assert.Equal(t, 5, acceptedOfABurst())
+	})
+}
+
 func TestShedFollowsTheSwitch(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newSheddingPool(t)
