@@ -61,7 +61,7 @@ conformance:
 	cd internal/verify/variants && go test -run TestConformance -matrix
 
 # The parts run two at a time, the longest first.
-VERIFY := $(addprefix verify-,explorer stress conformance model stress-race queues ctl)
+VERIFY := $(addprefix verify-,explorer stress conformance model stress-race flow queues ctl)
 .PHONY: $(VERIFY)
 
 verify:
@@ -81,6 +81,10 @@ verify-model:
 
 verify-stress-race:
 	go test -count=1 -race -timeout 0 ./internal/verify/variants -run TestStress -stress 10000000
+
+verify-flow:
+	go test -count=1 -timeout 0 ./internal/verify/flow -run 'Model|TestStress' -seeds 1000 -stress 10000000
+	go test -count=1 -race -timeout 0 ./internal/verify/flow -run TestStress -stress 500000
 
 verify-queues:
 	go test -count=1 ./executor/queue -seeds 100
