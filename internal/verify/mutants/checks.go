@@ -23,9 +23,9 @@ var everyCheck = []check{
 	{"model and properties", "./internal/verify/variants -timeout 60s -skip TestConformance|TestStress -rapid.shrinktime 0s"},
 	{"overload and settings", "./executor ./executor/core ./internal/shed -timeout 2m"},
 	{"the model and stress of flow control", "./internal/verify/flow -timeout 2m"},
-	{"the explorer", "./internal/verify/explore -timeout 2m -deeper 0"},
+	{"the explorer", "./internal/verify/explore -timeout 8m -deeper 0"},
 	{"stress", "./internal/verify/variants -timeout 60s -run TestStress"},
-	{"the explorer at bound 2", "./internal/verify/explore -timeout 10m -bound 2 -deeper 0"},
+	{"the explorer at bound 2", "./internal/verify/explore -timeout 20m -bound 2 -deeper 0"},
 }
 
 func queueTest(name string) check { return check{name, "./executor/queue -timeout 30s -run " + name} }
@@ -47,9 +47,10 @@ func row(name string) check {
 }
 
 // scenario takes the name of an explorer's scenario and that of a variant, with a slash between.
+// The explorer builds its scenarios within its time-out, and a slow build must not pass for a catch.
 func scenario(name string) check {
 	pattern := "^" + strings.Replace(name, "/", "$/^", 1) + "$"
-	return check{name, "./internal/verify/explore -timeout 90s -bound 2 -deeper 0 -scenario " + pattern}
+	return check{name, "./internal/verify/explore -timeout 5m -bound 2 -deeper 0 -scenario " + pattern}
 }
 
 // passes runs the check. Code that does not compile is an error, since it would prove nothing.
