@@ -140,7 +140,7 @@ var keyRows = []row{
 	{"KEY-9", func(e *env) {
 		for want, key := range map[string]any{
 			"not equal to itself": [1]float64{math.NaN()},
-			"uncomparable":        []int{1},
+			"unhashable":          []int{1},
 			errTask.Error():       func() any { panic(errTask) },
 		} {
 			e.eachWay(func(run func(*Task) error) {
