@@ -80,7 +80,7 @@ func (w *Worker[T, R]) beginHooks() {
 	}
 	w.hooks = config // only now, so that a BeforeExecute that fails skips AfterExecute
 	if config.Timings || config.Shed {
-		w.startedAt = x.Clock().Read()
+		w.startedAt = w.startTime(config)
 	}
 	if config.Timings {
 		x.timings.Load().begin(&w.timing, &w.Entry, w.startedAt)
@@ -88,6 +88,15 @@ func (w *Worker[T, R]) beginHooks() {
 	if config.Shed {
 		x.noteBegun(w)
 	}
+}
+
+// startTime spares a reading of the clock, which is most of what timings cost, if the last task has only just ended.
+func (w *Worker[T, R]) startTime(config *Config[T]) queue.Instant {
+	if w.justEnded != config {
+		return w.x.Clock().Read()
+	}
+	w.justEnded = nil
+	return max(w.endedAt, w.At)
 }
 
 // Returned notes that the handler has returned. That is all the End that a task needs if it did
@@ -193,15 +202,17 @@ func (w *Worker[T, R]) endHooks(ctx context.Context, hooks *Config[T], err error
 	if hooks == nil {
 		return
 	}
-	var endedAt queue.Instant
 	if hooks.Timings || hooks.Shed {
-		endedAt = x.Clock().Read()
+		w.endedAt = x.Clock().Read()
+		if job == nil && err == nil && hooks.BeforeExecute == nil && hooks.AfterExecute == nil && x.traits.FirstInFirstOut {
+			w.justEnded = hooks // nothing that can take long comes before the ring's next task
+		}
 	}
 	if hooks.Timings {
-		x.timings.Load().end(&w.timing, w.startedAt, endedAt)
+		x.timings.Load().end(&w.timing, w.startedAt, w.endedAt)
 	}
 	if hooks.Shed {
-		x.noteRun(w, endedAt)
+		x.noteRun(w, w.endedAt)
 	}
 	if hooks.AfterExecute != nil {
 		guard.Call(func() { hooks.AfterExecute(ctx, w.Task, err) }, func(failure error) { x.report(ctx, w.Task, failure) })

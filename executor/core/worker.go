@@ -43,10 +43,12 @@ type Worker[T, R any] struct {
 	timing    timing[T]
 
 	// From End until the worker has taken its next task, or the lock.
-	finished *cell.Job
-	outcome  cell.Outcome
-	retryAt  queue.Instant   // 0 unless the task is to be tried again
-	retryCtx context.Context // for OnError, should that not happen after all
+	finished  *cell.Job
+	outcome   cell.Outcome
+	endedAt   queue.Instant
+	justEnded *Config[T]      // if not nil, a task that starts under this config can take endedAt for its start
+	retryAt   queue.Instant   // 0 unless the task is to be tried again
+	retryCtx  context.Context // for OnError, should that not happen after all
 
 	// Stored by the worker before a tracked job's handler runs, after which it reads the pool's
 	// state. ShutdownNow writes the state and then reads this, so one of them interrupts the job.
@@ -121,6 +123,7 @@ func (w *Worker[T, R]) replace() {
 // next, or reports false when the worker has been retired.
 func (w *Worker[T, R]) awaitTask() bool {
 	w.ResetLabels()
+	w.justEnded = nil
 	if w.handed {
 		w.handed = false
 		return true
