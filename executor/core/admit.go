@@ -48,6 +48,9 @@ func (x *Executor[T, R]) admitWithLock(ctx context.Context, e *queue.Entry[T], m
 		defer x.releaseTicket(e.Ticket)
 	}
 	x.sched.Lock()
+	if x.leaser == nil && x.gate == nil && deadline == 0 && !e.Delayed && x.sched.WouldQueue() { // what a lease would have allowed
+		return x.endSubmit(x.push(e))
+	}
 	return x.admitLocked(ctx, e, mode, deadline)
 }
 

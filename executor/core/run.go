@@ -19,21 +19,24 @@ import (
 // Begin starts the worker's task and returns its context, or nil if the task has ended unrun.
 // The handler must be called next.
 func (w *Worker[T, R]) Begin() context.Context {
-	x, job := w.x, w.Job
-	switch {
-	case job == nil:
-		w.ctx = x.ctx
-	case !job.Tracked():
-		w.ctx = job.Context()
-	case !w.start(job):
+	if w.Job.Tracked() && !w.start(w.Job) {
 		w.skipped = true
 		return nil
 	}
 	w.InUserCode = true
-	if x.Hooked() || w.Retries > 0 {
+	if w.x.Hooked() || w.Retries > 0 {
 		w.beginHooks()
+		return w.ctx
 	}
-	return w.ctx
+	return w.taskContext()
+}
+
+// taskContext returns the task's context as it is before any hook or timeout.
+func (w *Worker[T, R]) taskContext() context.Context {
+	if w.Job == nil {
+		return w.x.ctx
+	}
+	return w.Job.ContextOwner().Context()
 }
 
 func (w *Worker[T, R]) start(job *cell.Job) bool {
@@ -51,7 +54,6 @@ func (w *Worker[T, R]) start(job *cell.Job) bool {
 	if w.current.Load() != owner {
 		w.current.Store(owner)
 	}
-	w.ctx = owner.Context()
 	if x.sched.State() >= ctl.Stop {
 		owner.Interrupt(executor.ErrShutdown)
 	}
@@ -64,6 +66,7 @@ func (w *Worker[T, R]) start(job *cell.Job) bool {
 func (w *Worker[T, R]) beginHooks() {
 	x := w.x
 	config := x.config.Load()
+	w.ctx = w.taskContext()
 	if w.isMember {
 		w.beginAttempt(0) // the batch has the timeout
 	} else {
@@ -109,10 +112,7 @@ func (w *Worker[T, R]) Returned() {
 // End records how the worker's task came out, and runs the hooks that follow it. It reports
 // whether the worker may take its next task without the lock. After a failure it may not,
 // so that the task is counted as failed and as completed at the same instant.
-func (w *Worker[T, R]) End(result R, err error) bool {
-	w.end(result, err, mayRetry)
-	return !w.failed
-}
+func (w *Worker[T, R]) End(result R, err error) bool { return w.end(result, err, mayRetry) }
 
 // ending is how a call of the handler has ended, besides its error.
 type ending uint8
@@ -139,47 +139,52 @@ func (w *Worker[T, R]) fail(recovered any) {
 	}
 }
 
-func (w *Worker[T, R]) end(result R, err error, how ending) {
+func (w *Worker[T, R]) end(result R, err error, how ending) (succeeded bool) {
 	w.Returned()
-	job, ctx, hooks := w.Job, w.ctx, w.hooks
-	w.ctx, w.hooks, w.finished = nil, nil, job
+	job := w.Job
+	w.finished = job
 	if !job.Tracked() {
 		w.failed = err != nil
-		if w.failed || hooks != nil || w.timeout != nil || w.isLate {
-			w.endHooks(ctx, hooks, err, how)
+		if w.failed || w.ctx != nil || w.isLate {
+			w.endHooks(err, how)
 		}
-		return
+		return !w.failed
+	}
+	kind := job.Origin.Kind
+	if kind != cell.Grouped { // nobody could read it, and the group may keep the job for a while
+		layout.Cell[R](job).Value = result
 	}
 	if err == nil {
 		err = job.Noted()
 	}
-	kind := job.Origin.Kind
 	parentHasEnded := !kind.Detached() && job.Parent.Err() != nil
 	w.outcome, w.failed = job.Returned(err, parentHasEnded), err != nil
-	if kind != cell.Grouped { // nobody could read it, and the group may keep the job for a while
-		layout.Cell[R](job).Value = result
-	}
 	w.record.HadWaiters = true
 	if kind == cell.Called { // its caller's next task can run in place, if this worker does not linger in that place
 		w.record.Streak = 0
 	}
-	if kind == cell.Invoked && how != panicked && parentHasEnded {
-		w.outcome = job.Expired()
+	if parentHasEnded || job.Phase().Final() {
+		w.isLate = true
+		if parentHasEnded && kind == cell.Invoked && how != panicked {
+			w.outcome = job.Expired()
+		}
 	}
-	w.isLate = w.isLate || parentHasEnded || job.Phase().Final()
-	if w.failed || hooks != nil || kind == cell.Series || w.timeout != nil || w.isLate {
-		w.endHooks(ctx, hooks, err, how)
+	if w.failed || w.ctx != nil || w.isLate || kind == cell.Series {
+		w.endHooks(err, how)
+		if kind == cell.Series || w.retryAt != 0 {
+			return !w.failed
+		}
 	}
-	if kind != cell.Series && w.retryAt == 0 {
-		job.EndContext()
-	}
+	job.EndContext()
+	return !w.failed
 }
 
 // endHooks is all that the end of a task can need beyond the usual. It defers its steps so that each runs even if the one before calls runtime.Goexit.
-func (w *Worker[T, R]) endHooks(ctx context.Context, hooks *Config[T], err error, how ending) {
-	x, job := w.x, w.Job
+func (w *Worker[T, R]) endHooks(err error, how ending) {
+	x, job, ctx, hooks := w.x, w.Job, w.ctx, w.hooks
+	w.ctx, w.hooks = nil, nil
 	if ctx == nil {
-		ctx = x.ctx
+		ctx = w.taskContext()
 	}
 	if w.timeout != nil {
 		w.isLate = w.isLate || w.timeout.HasRunOut()

@@ -127,33 +127,31 @@ func (s *stream[V, T, R]) slot(i uint64) *atomic.Pointer[cell.Job] {
 	return &s.window[i&uint64(len(s.window)-1)]
 }
 
-// Ended implements cell.Batch.
+// Ended implements cell.Batch. The feeder gives nil for a task that it has entered but could not submit.
 func (s *stream[V, T, R]) Ended(job *cell.Job) {
-	if job == &s.whole {
+	switch {
+	case job == &s.whole:
 		return
+	case job == nil:
+	case s.style == asFinished:
+		s.deliver(job)
+	case s.style == untilFailure && job.Phase() > cell.Succeeded:
+		s.failed.Store(true)
 	}
-	switch s.style {
-	case asFinished:
-		s.mu.Lock()
-		n := s.deliverable.count.Load()
-		s.slot(n).Store(job)
-		s.deliverable.count.Store(n + 1)
-		s.mu.Unlock()
-		s.deliverable.wake(n + 1)
-	case untilFailure:
-		if job.Phase() > cell.Succeeded {
-			s.failed.Store(true)
-		}
-	case inOrder:
-	}
-	s.countFinished()
-}
-
-func (s *stream[V, T, R]) countFinished() {
 	finished := s.share.finished.increment()
 	if s.leaving.Load() && finished == s.share.entered.Load() {
 		s.close()
 	}
+}
+
+// deliver gives the next slot to a job that has ended.
+func (s *stream[V, T, R]) deliver(job *cell.Job) {
+	s.mu.Lock()
+	n := s.deliverable.count.Load()
+	s.slot(n).Store(job)
+	s.deliverable.count.Store(n + 1)
+	s.mu.Unlock()
+	s.deliverable.wake(n + 1)
 }
 
 // Expire implements cell.Expirer.
@@ -176,7 +174,7 @@ func feed[V, In, T, R any](ctx context.Context, s *stream[V, T, R], inputs iter.
 	var err error
 	defer func() { // the input, Spawn or the order function may call runtime.Goexit
 		if admitted < next {
-			s.countFinished()
+			s.Ended(nil)
 		}
 		if s.style == asFinished {
 			s.share.finished.await(s.share.entered.Load(), s.done)
@@ -186,18 +184,22 @@ func feed[V, In, T, R any](ctx context.Context, s *stream[V, T, R], inputs iter.
 		s.deliverable.wake(s.deliverable.count.Or(fedAll) | fedAll)
 	}()
 	guard.Call(func() {
-		for in, inputErr := range inputs {
-			err = inputErr
-			if err == nil && next == limit {
-				limit, err = s.awaitSlots(next)
+		for in, failure := range inputs {
+			if failure == nil && next == limit {
+				limit, failure = s.awaitSlots(next)
 			}
-			if err != nil || s.failed.Load() {
+			if failure != nil || s.failed.Load() {
+				err = failure
 				return
 			}
-			job := s.jobFor(next)
+			job := s.slot(next).Load()
+			if job == nil || !s.reuses || !job.Reset() {
+				job = s.newJob()
+			}
 			next++
-			err = s.submit(job, bind(in, job), next)
-			if err != nil {
+			failure = s.submit(job, bind(in, job), next)
+			if failure != nil {
+				err = failure
 				return
 			}
 			admitted = next
@@ -245,28 +247,25 @@ func (s *stream[V, T, R]) awaitSlots(next uint64) (limit uint64, err error) {
 	return min(limit, allowed), nil
 }
 
-func (s *stream[V, T, R]) jobFor(i uint64) *cell.Job {
-	if s.reuses {
-		job := s.slot(i).Load()
-		if job != nil && job.Reset() {
-			return job
-		}
-	}
+func (s *stream[V, T, R]) newJob() *cell.Job {
 	job := newJob[V](s.x, &s.origin)
 	job.Parent = s.scope
 	return job
 }
 
 // submit admits the nth task.
-func (s *stream[V, T, R]) submit(job *cell.Job, task T, n uint64) (err error) {
+func (s *stream[V, T, R]) submit(job *cell.Job, task T, n uint64) error {
+	x := s.x
 	s.share.entered.Store(n)
-	if s.x.isNil(task) {
+	switch {
+	case x.isNil(task):
 		job.End(cell.Queued, cell.Abort(executor.ErrNilTask))
-	} else {
-		err = s.x.admitJob(s.scope, job, task, waiting)
-	}
-	if err != nil {
-		return err
+	case s.scope.Err() == nil && x.mayOffer() && x.leaser.Offer(task, job, 0):
+	default:
+		err := x.admitJob(s.scope, job, task, waiting)
+		if err != nil {
+			return err
+		}
 	}
 	if s.style == asFinished {
 		s.mu.Lock()

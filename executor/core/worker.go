@@ -35,7 +35,7 @@ type Worker[T, R any] struct {
 	state  *WorkerState[T, R] // nil unless the pool has state, and the worker has made its own
 	batch  *batch[T, R]       // nil unless the worker holds one
 
-	// From Begin to End.
+	// From Begin to End, if the task has hooks to run, a timeout or an earlier attempt.
 	ctx       context.Context
 	hooks     *Config[T]
 	timeout   *cell.Timeout

@@ -32,12 +32,17 @@ func (j *Job) Returned(err error, parentHasEnded bool) Outcome {
 // EndContext ends the context of a task that has run for the last time, so that whoever
 // finds its future complete finds that ended too. No lock may be held.
 func (j *Job) EndContext() {
-	if j.extra() != nil {
+	if j.attached.Load() != nil {
 		j.endContext()
 	}
 }
 
-func (j *Job) endContext() { j.extra().own.Load().Close() }
+func (j *Job) endContext() {
+	x := j.extra()
+	if x != nil {
+		x.own.Load().Close()
+	}
+}
 
 // Finish completes the future, and reports whether this call did. It calls no user
 // code, so the pool's lock may be held. The winner owes a Notify.
@@ -133,15 +138,18 @@ func (j *Job) Note(err error) {
 }
 
 // Noted returns what Note has left, or nil.
-func (j *Job) Noted() error {
-	if j.extra() == nil {
-		return nil
+func (j *Job) Noted() (err error) {
+	if j.attached.Load() != nil {
+		err = j.noted()
 	}
-	return j.noted()
+	return
 }
 
 func (j *Job) noted() error {
 	x := j.extra()
+	if x == nil {
+		return nil
+	}
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if j.Phase().Final() {
@@ -183,12 +191,16 @@ func (j *Job) SetWatch(watch Watch) {
 
 // Unwatch stops the watch on a job that has left the queue, if it has one. No lock may be held.
 func (j *Job) Unwatch() {
-	if j.extra() != nil {
-		j.extra().unwatch()
+	if j.attached.Load() != nil {
+		j.unwatch()
 	}
 }
 
-func (x *extra) unwatch() {
+func (j *Job) unwatch() {
+	x := j.extra()
+	if x == nil {
+		return
+	}
 	x.mu.Lock()
 	watch := x.watch
 	x.watch = nil

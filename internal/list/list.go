@@ -37,7 +37,12 @@ func (l *List[E]) First() *E { return l.head.get() }
 func (l *List[E]) Last() *E { return l.tail.get() }
 
 // PushBack adds an element, whose own link is given, at the end.
-func (l *List[E]) PushBack(e *E, own *Link[E]) { l.insert(l.tail, e, own, nil) }
+func (l *List[E]) PushBack(e *E, own *Link[E]) {
+	own.element = e
+	l.join(l.tail, own)
+	l.tail = own
+	l.len++
+}
 
 // PushFront adds it at the front.
 func (l *List[E]) PushFront(e *E, own *Link[E]) { l.insert(nil, e, own, l.head) }

@@ -82,6 +82,12 @@ func (s *Scheduler) queueable(r room) (ready, delayed int) {
 	}
 }
 
+// WouldQueue is a quick way to Admit's usual answer: if it reports true, a ready task goes in the queue.
+func (s *Scheduler) WouldQueue() bool {
+	ready, _ := s.queueable(s.room(s.Backlog()))
+	return ready > 0 && s.Accepts() && s.blocked.count() == 0
+}
+
 // place says where a task would go. The backlog must come from Backlog.
 func (s *Scheduler) place(r *Request, b Backlog) Placement {
 	switch {

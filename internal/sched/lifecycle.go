@@ -57,7 +57,7 @@ func (s *Scheduler) quiet() bool { return s.Running()+s.skipping == 0 && s.Backl
 
 // tryTerminate reports whether it has moved the pool to Tidying. The caller then owes a terminate.
 func (s *Scheduler) tryTerminate() bool {
-	if s.terminationHolds > 0 || s.count() > 0 || !s.quiet() || !s.ctl.Advance(ctl.Tidying) {
+	if s.terminationHolds > 0 || !s.quiet() || !s.ctl.Advance(ctl.Tidying) {
 		return false
 	}
 	s.clock.alarm.stop()

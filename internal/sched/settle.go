@@ -120,7 +120,7 @@ func (s *Scheduler) settle() {
 		close(s.whenQuiet)
 		s.whenQuiet = nil
 	}
-	if !s.Accepts() {
+	if !s.Accepts() && s.count() == 0 {
 		s.owed.terminate = s.tryTerminate()
 	}
 	if s.lessee != nil && s.offered.Len() == 0 && (!s.submitsLeased || s.takesLeased != s.mayTakeUnlocked()) {

@@ -28,6 +28,8 @@ type Scope struct {
 	closed atomic.Bool
 	// Set under the lock together with cause, so that Err needs no lock until then.
 	ended atomic.Bool
+	// Set under the lock once the root is known never to end, and cleared with cause. It orders nothing.
+	surelyOpen atomic.Bool
 	// Set once, under the lock, by the first who needs a channel or finds the scope
 	// ended. From then on it decides the error and the cause.
 	standard atomic.Pointer[standard]
@@ -43,7 +45,6 @@ type Scope struct {
 type standard struct {
 	context.Context
 	cancel context.CancelCauseFunc
-	alone  bool // its parent cannot end, so only cancel ends it
 }
 
 // Init opens the scope below parent. If parent is not a Scope but was derived from
@@ -139,6 +140,7 @@ func (s *Scope) Cancel(cause error) {
 
 func (s *Scope) end(cause error) {
 	s.cause = cause
+	s.surelyOpen.Store(false)
 	s.ended.Store(true)
 }
 
@@ -177,11 +179,14 @@ func (s *Scope) asStandard() context.Context {
 		if ended { // the root may have ended since, but it was not first
 			parent = context.Background()
 		}
-		std := &standard{alone: parent.Done() == nil}
+		std, rootCannotEnd := new(standard), parent.Done() == nil
 		std.Context, std.cancel = context.WithCancelCause(parent)
 		s.mu.Lock()
 		// If the scope has ended meanwhile, the root may have too, and std would have the later cause.
 		installed := ended == (s.cause != nil) && s.standard.CompareAndSwap(nil, std)
+		if installed && rootCannotEnd && !ended {
+			s.surelyOpen.Store(true)
+		}
 		s.mu.Unlock()
 		if !installed {
 			std.cancel(nil)
@@ -199,11 +204,16 @@ func (s *Scope) Done() <-chan struct{} { return s.asStandard().Done() }
 
 // Err returns nil until the scope ends.
 func (s *Scope) Err() error {
+	if s.surelyOpen.Load() {
+		return nil
+	}
+	return s.err()
+}
+
+func (s *Scope) err() error {
 	std := s.standard.Load()
 	switch {
 	case s.ended.Load():
-	case std != nil && std.alone:
-		return nil
 	case std != nil:
 		return std.Err()
 	case s.root.Err() == nil:

@@ -171,7 +171,9 @@ func (q *Queue[T, K]) Pop(into *queue.Entry[T]) bool {
 		q.clock.Refresh()
 		q.updateDue()
 	}
-	q.collect()
+	if q.turns.Len() == 0 { // otherwise what has come since can only be behind
+		q.collect()
+	}
 	k := q.turns.First()
 	if k == nil {
 		return false

@@ -59,20 +59,21 @@ func (s *Segment[T]) Fill(at Cursor, task T) {
 // fill is Fill for any task. If that has a job or a time, the segment must have its extras.
 func (s *Segment[T]) fill(at Cursor, task T, job *queue.Job, arrived queue.Instant) {
 	i, tag := at.Index(), uint64(at.position())|filled
-	if job != nil {
-		s.extras.Load().jobs[i] = job
-		tag |= hasJob
-	}
+	slot := &s.slots[i]
+	slot.task = task
 	if arrived != 0 {
 		s.extras.Load().times[i] = arrived
 		tag |= hasTime
 	}
-	if job.Tracked() {
-		layout.SetNode(job, s)
-		job.Index = at.lowPosition()
+	if job != nil {
+		s.extras.Load().jobs[i] = job
+		tag |= hasJob
+		if job.Tracked() {
+			layout.SetNode(job, s)
+			job.Index = at.lowPosition()
+		}
 	}
-	s.slots[i].task = task
-	s.slots[i].tag.Store(tag)
+	slot.tag.Store(tag)
 }
 
 // Holds reports whether the slot at the head has its task.
