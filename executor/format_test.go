@@ -13,8 +13,8 @@ import (
 )
 
 func TestStatsPrintMarshalAndLogAlike(t *testing.T) {
-	s := Stats{Shutdown, 1, 2, 3, 4, 13, 14, 15, 5, 6, 7, 8, 9, 10, 11, 12, 16, 17}
-	assert.Equal(t, "state=shutdown workers=1 active=2 largest=3 queued=4 blocked=13 max_workers=14 capacity=15 accepted=5 completed=6 failed=7 "+
+	s := Stats{Shutdown, true, 1, 18, 2, 3, 4, 13, 14, 15, 5, 6, 7, 8, 9, 10, 11, 12, 16, 17}
+	assert.Equal(t, "state=shutdown paused=true workers=1 busy=18 active=2 largest=3 queued=4 blocked=13 max_workers=14 capacity=15 accepted=5 completed=6 failed=7 "+
 		"rejected=8 discarded=9 canceled=10 returned=11 caller_ran=12 retried=16 late=17", s.String())
 	text, err := json.Marshal(s)
 	require.NoError(t, err)

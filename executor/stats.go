@@ -10,7 +10,9 @@ import (
 //	Accepted = Completed + Discarded + Canceled + Returned + Queued + Active
 type Stats struct {
 	State   State `json:"state"`
+	Paused  bool  `json:"paused"`
 	Workers int   `json:"workers"` // workers now, idle or not
+	Busy    int   `json:"busy"`    // those that run a task or a batch, or have lent their place to Do
 	Active  int   `json:"active"`  // tasks running, on workers or in place
 	Largest int   `json:"largest"` // the most workers there have been
 	Queued  int   `json:"queued"`  // tasks and timers that no worker has taken
@@ -42,8 +44,8 @@ func (s Stats) Outcomes() map[string]uint64 {
 // LogValue logs the fields under their JSON names.
 func (s Stats) LogValue() slog.Value {
 	return slog.GroupValue(
-		slog.String("state", s.State.String()),
-		slog.Int("workers", s.Workers), slog.Int("active", s.Active),
+		slog.String("state", s.State.String()), slog.Bool("paused", s.Paused),
+		slog.Int("workers", s.Workers), slog.Int("busy", s.Busy), slog.Int("active", s.Active),
 		slog.Int("largest", s.Largest), slog.Int("queued", s.Queued), slog.Int("blocked", s.Blocked),
 		slog.Int("max_workers", s.MaxWorkers), slog.Int("capacity", s.Capacity),
 		slog.Uint64("accepted", s.Accepted), slog.Uint64("completed", s.Completed),

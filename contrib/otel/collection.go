@@ -31,6 +31,7 @@ type collection struct {
 
 	workers, peak, tasks, blocked  []metricdata.DataPoint[int64]
 	accepted, ended, retries, late []metricdata.DataPoint[int64]
+	busy, paused                   []metricdata.DataPoint[int64]
 	workerLimit, queueLimit        []metricdata.DataPoint[int64]
 	oldest                         []metricdata.DataPoint[float64]
 	queueDuration, runDuration     []metricdata.HistogramDataPoint[float64]
@@ -61,6 +62,7 @@ func (c *collection) add(name string, s *series) {
 
 func (c *collection) addGauges(name string, s *series, g gauges) {
 	in := interval{name: name, start: s.start, end: c.time}
+	c.busy, c.paused = append(c.busy, in.point(g.busy)), append(c.paused, in.point(g.paused))
 	c.workerLimit = append(c.workerLimit, in.point(g.workerLimit))
 	// With no limit there is no point to divide by, so an alert on a full queue stays quiet.
 	if !g.unbounded {
@@ -96,7 +98,7 @@ func (c *collection) metrics() []metricdata.Metrics {
 	counter := func(name, unit, description string, points []metricdata.DataPoint[int64]) {
 		add(name, unit, description, len(points), metricdata.Sum[int64]{Temporality: c.temporalities.counters, IsMonotonic: true, DataPoints: points})
 	}
-	limit := func(name, unit, description string, points []metricdata.DataPoint[int64]) {
+	gauge := func(name, unit, description string, points []metricdata.DataPoint[int64]) {
 		add(name, unit, description, len(points), metricdata.Gauge[int64]{DataPoints: points})
 	}
 	histogram := func(name, description string, points []metricdata.HistogramDataPoint[float64]) {
@@ -106,8 +108,10 @@ func (c *collection) metrics() []metricdata.Metrics {
 	level("poolgen.worker.peak", "{worker}", "The most workers there have been.", c.peak)
 	level("poolgen.task.count", "{task}", "Unfinished tasks.", c.tasks)
 	level("poolgen.submitter.blocked", "{submitter}", "Submitters that wait for room.", c.blocked)
-	limit("poolgen.worker.limit", "{worker}", "The most workers that the config allows.", c.workerLimit)
-	limit("poolgen.queue.limit", "{task}", "The queue's capacity; absent if it is unbounded.", c.queueLimit)
+	gauge("poolgen.pool.paused", "{pool}", "1 while the pool is paused, and otherwise 0.", c.paused)
+	gauge("poolgen.worker.busy", "{worker}", "Workers that run a task or a batch.", c.busy)
+	gauge("poolgen.worker.limit", "{worker}", "The most workers that the config allows.", c.workerLimit)
+	gauge("poolgen.queue.limit", "{task}", "The queue's capacity; absent if it is unbounded.", c.queueLimit)
 	counter("poolgen.task.accepted", "{task}", "Tasks accepted.", c.accepted)
 	counter("poolgen.task.ended", "{task}", "Tasks by how they ended.", c.ended)
 	counter("poolgen.task.retries", "{attempt}", "Attempts that failed and were queued again.", c.retries)

@@ -39,8 +39,8 @@ func TestGaugesAreNeverDeltas(t *testing.T) {
 	remove := producer.Add(pool)
 	assert.NotContains(t, strings.Join(collect(t, reader), "\n"), "oldest_running", "the pool has no timings")
 
-	*pool = fakePool{executor.Stats{MaxWorkers: 2, Capacity: 3, Blocked: 4, Retried: 5, Late: 6}, running(7500*time.Millisecond, time.Second)}
-	gauges := []string{"poolgen.worker.limit 2", "poolgen.queue.limit 3", "poolgen.task.oldest_running 7.5s"}
+	*pool = fakePool{executor.Stats{Paused: true, Busy: 8, MaxWorkers: 2, Capacity: 3, Blocked: 4, Retried: 5, Late: 6}, running(7500*time.Millisecond, time.Second)}
+	gauges := []string{"poolgen.pool.paused 1", "poolgen.worker.busy 8", "poolgen.worker.limit 2", "poolgen.queue.limit 3", "poolgen.task.oldest_running 7.5s"}
 	assert.Subset(t, collect(t, reader), append(gauges,
 		"poolgen.submitter.blocked poolgen.pool.name=fake 4",
 		"poolgen.task.retries poolgen.pool.name=fake 5",

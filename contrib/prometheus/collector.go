@@ -10,11 +10,12 @@ import (
 )
 
 type collector struct {
-	pool                                    executor.Observable
-	state, workers, largest, active, queued *prometheus.Desc
-	workerLimit, queueLimit, blocked        *prometheus.Desc
-	accepted, outcomes, retries, late       *prometheus.Desc
-	queueDuration, runDuration, oldest      *prometheus.Desc
+	pool                                   executor.Observable
+	state, paused                          *prometheus.Desc
+	workers, busy, largest, active, queued *prometheus.Desc
+	workerLimit, queueLimit, blocked       *prometheus.Desc
+	accepted, outcomes, retries, late      *prometheus.Desc
+	queueDuration, runDuration, oldest     *prometheus.Desc
 }
 
 // NewCollector returns a collector that reads the pool at each scrape. Its
@@ -26,7 +27,9 @@ func NewCollector(pool executor.Observable) prometheus.Collector {
 	return &collector{
 		pool:          pool,
 		state:         desc("state", "1 for the pool's state, and 0 for the others.", "state"),
+		paused:        desc("paused", "1 while the pool is paused, and otherwise 0."),
 		workers:       desc("workers", "Workers, idle or not."),
+		busy:          desc("workers_busy", "Workers that run a task or a batch."),
 		largest:       desc("workers_peak", "The most workers there have been."),
 		active:        desc("tasks_active", "Tasks running on workers."),
 		queued:        desc("tasks_queued", "Tasks and timers that no worker has taken."),
@@ -45,7 +48,7 @@ func NewCollector(pool executor.Observable) prometheus.Collector {
 
 func (c *collector) Describe(descs chan<- *prometheus.Desc) {
 	for _, desc := range []*prometheus.Desc{
-		c.state, c.workers, c.largest, c.active, c.queued, c.workerLimit, c.queueLimit, c.blocked,
+		c.state, c.paused, c.workers, c.busy, c.largest, c.active, c.queued, c.workerLimit, c.queueLimit, c.blocked,
 		c.accepted, c.outcomes, c.retries, c.late, c.queueDuration, c.runDuration, c.oldest,
 	} {
 		descs <- desc
@@ -62,8 +65,11 @@ func (c *collector) Collect(metrics chan<- prometheus.Metric) {
 		metrics <- prometheus.MustNewConstMetric(c.state, prometheus.GaugeValue, current, state.String())
 	}
 	gauges := map[*prometheus.Desc]int{
-		c.workers: s.Workers, c.largest: s.Largest, c.active: s.Active, c.queued: s.Queued,
-		c.workerLimit: s.MaxWorkers, c.blocked: s.Blocked,
+		c.workers: s.Workers, c.busy: s.Busy, c.largest: s.Largest, c.active: s.Active, c.queued: s.Queued,
+		c.workerLimit: s.MaxWorkers, c.blocked: s.Blocked, c.paused: 0,
+	}
+	if s.Paused {
+		gauges[c.paused] = 1
 	}
 	// With no limit there is no series to divide by, so an alert on a full queue stays quiet.
 	if s.Capacity != executor.Unbounded {

@@ -76,7 +76,7 @@ func (p *fakePool) Timings() executor.Timings { return p.timings }
 func TestEachFigureHasItsOwnSeries(t *testing.T) {
 	empty := executor.Histogram{Bounds: []time.Duration{time.Second}, Counts: []uint64{0, 0}}
 	pool := &fakePool{
-		executor.Stats{MaxWorkers: 2, Capacity: 3, Blocked: 4, Retried: 5, Late: 6},
+		executor.Stats{Paused: true, Busy: 8, MaxWorkers: 2, Capacity: 3, Blocked: 4, Retried: 5, Late: 6},
 		executor.Timings{Queued: empty, Running: empty, Longest: []time.Duration{7500 * time.Millisecond, time.Second}},
 	}
 	registry := prometheus.NewPedanticRegistry()
@@ -87,6 +87,8 @@ func TestEachFigureHasItsOwnSeries(t *testing.T) {
 		return response.Body.String()
 	}
 	assert.Subset(t, strings.Split(scrape(), "\n"), []string{
+		`poolgen_paused{pool="fake"} 1`,
+		`poolgen_workers_busy{pool="fake"} 8`,
 		`poolgen_workers_limit{pool="fake"} 2`,
 		`poolgen_tasks_queued_limit{pool="fake"} 3`,
 		`poolgen_submitters_blocked{pool="fake"} 4`,

@@ -180,8 +180,8 @@ func (x *Executor[T, R]) Stats() executor.Stats {
 	_, most, capacity := x.config.Load().sizes(x.parts.Shape.Kind)
 	x.sched.Unlock()
 	return executor.Stats{
-		State: publicState(s.State), Workers: s.Workers, Active: s.Active, Largest: s.Largest, Queued: s.Queued,
-		Blocked: s.Blocked, MaxWorkers: most, Capacity: capacity,
+		State: publicState(s.State), Paused: s.Paused, Workers: s.Workers, Busy: s.Busy, Active: s.Active, Largest: s.Largest,
+		Queued: s.Queued, Blocked: s.Blocked, MaxWorkers: most, Capacity: capacity,
 		Accepted: s.Accepted, Completed: s.Completed, Failed: s.Failed, Rejected: s.Rejected,
 		Discarded: s.Discarded, Canceled: s.Canceled, Returned: s.Returned, CallerRan: s.CallerRan,
 		Retried: s.Retried, Late: x.late.Load(),

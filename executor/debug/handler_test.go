@@ -25,7 +25,7 @@ type poolJSON struct {
 	Name     string
 	Stats    executor.Stats
 	Outcomes map[string]uint64
-	Limits   struct{ Workers, Active, Queue *int }
+	Limits   struct{ Workers, Queue *int }
 	Settings executor.Settings
 	Timings  executor.Timings
 	Tasks    []taskJSON
@@ -114,19 +114,6 @@ func TestNoLimitIsNull(t *testing.T) {
 	got := read(t, debug.Handler(cached, newMail(t, 1, executor.Unbounded)))
 	assert.Equal(t, []*int{nil, new(0)}, []*int{got[0].Limits.Workers, got[0].Limits.Queue})
 	assert.Equal(t, []*int{new(1), nil}, []*int{got[1].Limits.Workers, got[1].Limits.Queue})
-}
-
-func TestTheLimitOnRunningTasksAllowsForBatches(t *testing.T) {
-	batches, err := typed.NewBatch(func(_ context.Context, tasks []int) ([]int, error) { return tasks, nil }, 3, 100,
-		func(c *typed.BatchConfig[int]) { c.BatchSize = 10 })
-	require.NoError(t, err)
-	defer batches.Close()
-	cached, err := pools.NewCachedPool()
-	require.NoError(t, err)
-	defer cached.Close()
-	got := read(t, debug.Handler(batches, newMail(t, 2, 1), cached))
-	assert.Equal(t, []*int{new(30), new(2), nil}, []*int{got[0].Limits.Active, got[1].Limits.Active, got[2].Limits.Active})
-	assert.Equal(t, new(3), got[0].Limits.Workers)
 }
 
 // uncomparable is a user's wrapper on which == panics.

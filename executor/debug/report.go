@@ -28,9 +28,8 @@ type poolReport struct {
 
 // limits has null for no limit, where Stats has a large number that depends on the platform.
 type limits struct {
-	Workers *int   `json:"workers"`
-	Active  *int64 `json:"active"` // the most tasks that the workers can run at once
-	Queue   *int   `json:"queue"`
+	Workers *int `json:"workers"`
+	Queue   *int `json:"queue"`
 }
 
 type taskReport struct {
@@ -59,9 +58,6 @@ func (v *view) report() poolReport {
 		Limits: limits{Workers: limit(stats.MaxWorkers, kinds.MaxWorkers), Queue: limit(stats.Capacity, executor.Unbounded)},
 		Tasks:  []taskReport{}, Control: v.controlled,
 	}
-	if r.Limits.Workers != nil {
-		r.Limits.Active = new(int64(stats.MaxWorkers) * tasksPerWorker(r.Settings))
-	}
 	if v.tasks != nil {
 		r.Tasks = append(r.Tasks, v.tasks()...)
 	} else {
@@ -76,11 +72,6 @@ func (v *view) report() poolReport {
 		r.Resizable = sizesIn(r.Settings)
 	}
 	return r
-}
-
-// tasksPerWorker allows for batches, since Stats.Active counts each task of one.
-func tasksPerWorker(settings executor.Settings) int64 {
-	return max(kinds.Settings(settings).Values()["BatchSize"].N, 1)
 }
 
 func limit(n, none int) *int {

@@ -61,7 +61,7 @@ func (s *Scheduler) Vacancies() int {
 	if !s.startsOnDemand() {
 		usable = min(usable, s.count())
 	}
-	return max(usable-min(s.active(), s.inState[busy])-s.reserved, 0)
+	return max(usable-s.busy()-s.reserved, 0)
 }
 
 // startsOnDemand reports whether an eager pool queues each task, and has settle start

@@ -124,9 +124,10 @@ func (s *Scheduler) Configure(limits Limits) {
 // Snapshot is a pool's sizes and counters at one instant.
 type Snapshot struct {
 	Counts
-	State                                     ctl.State
-	Workers, Largest, Active, Queued, Blocked int
-	Completed                                 uint64
+	State                                           ctl.State
+	Paused                                          bool
+	Workers, Busy, Largest, Active, Queued, Blocked int
+	Completed                                       uint64
 }
 
 // Snapshot counts the pool's workers and tasks.
@@ -135,7 +136,7 @@ func (s *Scheduler) Snapshot() Snapshot {
 	c := s.Counts
 	active := s.active() + s.acceptedGuests
 	return Snapshot{
-		Counts: c, State: s.State(), Workers: s.count() - s.spawning, Largest: s.largest,
+		Counts: c, State: s.State(), Paused: s.paused(), Workers: s.count() - s.spawning, Busy: s.busy(), Largest: s.largest,
 		Active: active, Queued: queued, Blocked: s.blocked.count() + s.blocked.forTurns,
 		// This is derived, so that a worker that takes its tasks without the lock keeps no counter.
 		Completed: c.Accepted - c.Discarded - c.Canceled - c.Returned - uint64(queued+active),

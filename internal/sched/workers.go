@@ -78,6 +78,9 @@ func (s *Scheduler) count() int { return s.ctl.Load().Workers() }
 // active counts the tasks that workers hold.
 func (s *Scheduler) active() int { return s.inState[busy] + s.batched - s.skipping }
 
+// busy counts the workers that hold any.
+func (s *Scheduler) busy() int { return min(s.active(), s.inState[busy]) }
+
 // launch gives a new worker its goroutine after the next Unlock.
 func (s *Scheduler) launch(w *Worker) {
 	if s.limits.SlowStart {

@@ -23,27 +23,25 @@ class PoolCard {
     this.part(".state").dataset.state = state;
     this.controls.show(pool);
 
-    // A worker with a batch runs many tasks, so there the figure is not a count of busy workers.
-    const activity = pool.settings.batch ? "tasks running" : "busy";
-    this.showLevel("workers", "active", "active", activity, `${formatCount(stats.workers)} alive, ${formatCount(stats.largest)} at the peak`);
-    this.showLevel("queue", "queued", "queue", "waiting", `${formatCount(stats.blocked)} blocked for room`);
+    this.showLevel("workers", "busy", "busy", `${formatCount(stats.workers)} alive, ${formatCount(stats.largest)} at the peak`);
+    this.showLevel("queue", "queued", "waiting", `${formatCount(stats.blocked)} blocked for room`);
     this.showOutcomes();
     this.showTimes(pool);
     this.showKeys(pool.keys);
     setText(this.part(".settings"), formatSettings(pool.settings));
   }
 
-  // showLevel shows a field of the stats against one of the limits, in the panel of that name.
-  showLevel(name, field, limitName, adjective, detail) {
+  // showLevel shows a field of the stats against the limit that has the panel's name.
+  showLevel(name, field, adjective, detail) {
     const panel = this.part(`.${name}`);
     const level = this.history.latest.stats[field];
-    const limit = this.history.latest.limits[limitName];
+    const limit = this.history.latest.limits[name];
     panel.classList.toggle("full", limit > 0 && level >= limit);
     setText(panel.querySelector(".figure b"), formatCount(level));
     setText(panel.querySelector(".figure span"), limit === null ? `${adjective}, no limit` : `${adjective} of ${formatCount(limit)}`);
     setText(panel.querySelector(".detail"), detail);
     drawChart(panel.querySelector(".chart"), this.history.samples, [
-      { style: "limit", value: (s) => s.limits[limitName] },
+      { style: "limit", value: (s) => s.limits[name] },
       { style: "level", value: (s) => s.stats[field], filled: true },
     ]);
   }

@@ -72,6 +72,7 @@ func TestAnOperatorFindsAStuckTaskAndResizesThePool(t *testing.T) {
 
 	b.press("pause")
 	b.waitForText(".answer", "Paused")
+	b.waitForText(".state", "paused")
 	require.NoError(t, pool.Execute("quick"))
 	b.waitForText(".queue .figure", "1 waiting")
 	b.press("resume")

@@ -465,8 +465,8 @@ func spawnWhile(allowed func() bool) option {
 	}
 }
 
-// withoutLimits clears the fields that repeat the config, which differs from kind to kind.
+// withoutLimits clears the fields that repeat the config, which differs from kind to kind, and those that have rows of their own.
 func withoutLimits(s executor.Stats) executor.Stats {
-	s.MaxWorkers, s.Capacity = 0, 0
+	s.MaxWorkers, s.Capacity, s.Busy, s.Paused = 0, 0, 0, false
 	return s
 }

@@ -278,7 +278,7 @@ var loadRows = []row{
 		for range 3 {
 			e.blockedSubmit(e.blocker().Task)
 		}
-		e.Equal(4, e.Stats().Blocked)
+		e.Equal([]int{4, 1}, []int{e.Stats().Blocked, e.Stats().Busy})
 		pass(ms)
 		e.Equal(3, e.Stats().Blocked)
 		release(a)

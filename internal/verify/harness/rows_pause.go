@@ -29,7 +29,9 @@ var pauseRows = []row{
 			e.Equal([]int{0, 0, 0}, runs(tasks...))
 			e.Equal(3, e.Stats().Queued)
 			e.Equal(executor.Running, e.State())
+			e.True(e.Stats().Paused)
 			e.Resume()
+			e.False(e.Stats().Paused)
 			e.Equal(ids(tasks...), e.started()[earlier:])
 		}
 	}},

@@ -363,7 +363,7 @@ func compare(t *rapid.T, v harness.Variant) {
 			synctest.Wait()
 			m.settle()
 			stats := p.Stats()
-			stats.MaxWorkers, stats.Capacity, stats.Blocked, stats.Late = 0, 0, 0, 0 // the conformance rows check these
+			stats.MaxWorkers, stats.Capacity, stats.Blocked, stats.Late, stats.Busy = 0, 0, 0, 0, 0 // the conformance rows check these
 			require.Equal(t, m.Stats, stats)
 			for _, s := range slices.Concat(m.running, m.guests) {
 				require.Equal(t, 1, s.Runs(), "task %d should be running", s.ID)
