@@ -38,10 +38,12 @@ func (q *Queue[T, K]) OfferAll(tasks []T, job *queue.Job) (n int) {
 }
 
 // Grant opens the intake, unless a task's admission depends on its key, or it may complete a batch.
-// A task that comes that way may turn out to be delayed.
+// Nor may a key become ready by time alone, since nothing would say whether that was before or after
+// a task came. A task that comes that way may turn out to be delayed.
 func (q *Queue[T, K]) Grant(lease queue.Lease) {
 	credits := min(lease.Ready, lease.Delayed)
-	if credits > 0 && q.flow.PerKeyQueue == math.MaxInt && !q.flow.Coalesce && q.flow.BatchSize == 0 {
+	isTimeless := !q.limit.Binds() && q.retries == 0
+	if credits > 0 && isTimeless && q.flow.PerKeyQueue == math.MaxInt && !q.flow.Coalesce && q.flow.BatchSize == 0 {
 		q.intake.ring.MakeRoom()
 		q.intake.ring.Grant(queue.Lease{Ready: credits})
 		q.intake.isOpen = true

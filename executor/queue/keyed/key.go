@@ -38,12 +38,16 @@ func (q *Queue[T, K]) startable(k *key[T, K]) (ready int, due queue.Instant) {
 		ready = min(ready, k.bucket.Tokens(q.limit, now))
 	}
 	isRetry := first.entry.Retries > 0
+	tokenAt := now
+	if ready == 0 {
+		tokenAt = max(k.bucket.When(q.limit, 1), now+1)
+	}
 	switch {
-	case isRetry && first.entry.At > now:
+	case isRetry && first.entry.At > tokenAt:
 		return 0, first.entry.At
 	case ready == 0:
 		k.bucket.Awaited = true
-		return 0, max(k.bucket.When(q.limit, 1), now+1)
+		return 0, tokenAt
 	case isRetry:
 		// The next may be a retry that is not due. Among batches a retry is a whole one, and waits for no company.
 		return max(q.flow.BatchSize, 1), queue.Never
@@ -84,6 +88,15 @@ func (q *Queue[T, K]) setReady(k *key[T, K], ready int) {
 	}
 	q.ready += ready - k.ready
 	k.ready = ready
+}
+
+// catchUp must come before any step that can give a key a turn. While no task could start, the pool sets
+// no alarm for a key's time, and a key whose time has come must not end up behind one that was ready later.
+func (q *Queue[T, K]) catchUp() {
+	if len(q.timed) > 0 || q.limit.Binds() {
+		q.clock.Refresh()
+		q.updateDue()
+	}
 }
 
 // updateDue looks at the keys whose time had come by the last reading of the clock, but not at so many as to keep the lock long.

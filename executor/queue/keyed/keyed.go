@@ -35,6 +35,7 @@ type Queue[T any, K comparable] struct {
 	timed   keyHeap[T, K]
 	resting list.List[key[T, K]] // the keys that are kept only for their spent tokens, the longest idle first
 	ready   int
+	retries int // the queued tasks that have run before
 
 	all      list.List[node[T, K]] // every queued task, each key's in order
 	arrivals uint64
@@ -70,6 +71,7 @@ func (q *Queue[T, K]) Traits() queue.Traits {
 
 // Configure applies the settings. If those for keys have changed, it looks at every live key.
 func (q *Queue[T, K]) Configure(flow queue.Flow) {
+	q.catchUp()
 	old, oldLimit := q.flow, q.limit
 	q.flow, q.limit = flow, bucket.NewLimit(flow.PerKeyRate, flow.PerKeyBurst)
 	if old.PerKey == flow.PerKey && old.PerKeyQueue == flow.PerKeyQueue && old.Coalesce == flow.Coalesce &&
@@ -150,6 +152,9 @@ func (q *Queue[T, K]) take(n *node[T, K], into *queue.Entry[T]) {
 	}
 	n.key.tasks.Remove(&n.inKey)
 	q.all.Remove(&n.inAll)
+	if n.entry.Retries > 0 {
+		q.retries--
+	}
 	n.moveOut(into)
 }
 
@@ -167,10 +172,7 @@ func (q *Queue[T, K]) Pop(into *queue.Entry[T]) bool {
 		q.drop(q.all.First(), into)
 		return true
 	}
-	if len(q.timed) > 0 || q.limit.Binds() {
-		q.clock.Refresh()
-		q.updateDue()
-	}
+	q.catchUp()
 	if q.turns.Len() == 0 { // otherwise what has come since can only be behind
 		q.collect()
 	}
@@ -203,11 +205,12 @@ func (q *Queue[T, K]) startFirst(k *key[T, K], into *queue.Entry[T]) {
 // Ended frees a task's key or, if the task is to be tried again, gives it back its place among that key's tasks.
 // If tasks coalesce, one that is waiting takes the place of the retry.
 func (q *Queue[T, K]) Ended(e *queue.Entry[T], _ *queue.Outcome) (again bool) {
+	q.catchUp()
 	q.collect() // so that the keys of earlier submits get their turns first
 	n := layout.FromTicket[node[T, K]](e.Ticket)
 	k := n.key
 	k.running--
-	isSuperseded := q.flow.Coalesce && k.tasks.Len() > 0
+	isSuperseded := q.flow.Coalesce && k.tasks.Len() > 0 && k.tasks.Last().isNewerThan(n)
 	again = !isSuperseded && e.Requeue()
 	if again {
 		q.putBack(n, e)
@@ -216,6 +219,11 @@ func (q *Queue[T, K]) Ended(e *queue.Entry[T], _ *queue.Outcome) (again bool) {
 	}
 	q.update(k)
 	return again
+}
+
+// isNewerThan compares a queued task with one that has run. A task that has not run may have the arrival of one that it replaced.
+func (n *node[T, K]) isNewerThan(ran *node[T, K]) bool {
+	return n.entry.Retries == 0 || n.arrival > ran.arrival
 }
 
 func (q *Queue[T, K]) putBack(n *node[T, K], e *queue.Entry[T]) {
@@ -237,6 +245,7 @@ func (q *Queue[T, K]) putBack(n *node[T, K], e *queue.Entry[T]) {
 		q.all.InsertBefore(n, &n.inAll, &later.inAll)
 	}
 	q.lastPutBack = n
+	q.retries++
 }
 
 // Unlink removes a job's entry.
@@ -244,6 +253,7 @@ func (q *Queue[T, K]) Unlink(job *queue.Job, into *queue.Entry[T]) bool {
 	q.collectClaimed()
 	n := layout.Node[node[T, K]](job)
 	if n != nil {
+		q.catchUp()
 		q.drop(n, into)
 	}
 	return n != nil
@@ -273,6 +283,9 @@ func (q *Queue[T, K]) Displace(newcomer queue.Entry[T], victim *queue.Entry[T]) 
 func (q *Queue[T, K]) replaceLast(k *key[T, K], newcomer, victim *queue.Entry[T]) {
 	n := k.tasks.Last()
 	n.moveOut(victim)
+	if victim.Retries > 0 {
+		q.retries--
+	}
 	n.entry = queue.Entry[T]{Task: newcomer.Task, Job: newcomer.Job, At: newcomer.At}
 	if victim.Retries == 0 && victim.At != 0 { // or a key that is often updated would never have waited long enough for a batch
 		n.entry.At = victim.At

@@ -63,10 +63,7 @@ func (q *Queue[T, K]) Prepare(task T) (queue.Ticket, error) {
 // Fit says what a task's key allows.
 func (q *Queue[T, K]) Fit(prepared queue.Ticket, vacancies int) queue.Fit {
 	t := layout.FromTicket[ticket[T, K]](prepared)
-	if len(q.timed) > 0 || q.limit.Binds() {
-		q.clock.Refresh()
-		q.updateDue()
-	}
+	q.catchUp()
 	t.key = q.keys.find(&t.id)
 	t.fit = q.fit(t, vacancies)
 	return t.fit

@@ -165,6 +165,10 @@ func (m *model) next() (jobs []*job, at time.Duration) {
 	if !m.Has(batch) || line[0].isRetry() {
 		return line[:1], at
 	}
+	firstRetry := slices.IndexFunc(line, (*job).isRetry)
+	if firstRetry >= 0 { // a task that has replaced a retry may stand before another, and must not hold that up
+		return line[:min(firstRetry, m.config.BatchSize)], at
+	}
 	if len(line) < m.config.BatchSize && len(m.queue) < m.config.Queue && !m.closed {
 		oldest := slices.MinFunc(line, func(a, b *job) int { return cmp.Compare(a.since, b.since) })
 		at = max(at, oldest.since+m.config.BatchWait)
@@ -196,7 +200,7 @@ func (m *model) end(i int) {
 	for len(c.jobs) > 0 {
 		j := c.jobs[0]
 		c.jobs = c.jobs[1:]
-		isReplaced := m.config.Coalesce && len(m.queuedFor(j.key)) > 0
+		isReplaced := m.config.Coalesce && slices.ContainsFunc(m.queuedFor(j.key), func(other *job) bool { return other.id > j.id })
 		if len(failed) > 0 && j.attempts < m.config.Retry.Attempts && !isReplaced {
 			j.since = m.now + failed[0].pause
 			at := slices.IndexFunc(m.queue, func(later *job) bool { return m.Has(key) && later.key == j.key && later.place > j.place })
@@ -237,16 +241,6 @@ func (m *model) settle() (next time.Duration) {
 		consider(m.readyAt(j.key))
 	}
 	return next
-}
-
-// isHeldUp reports whether no task could start, whatever its key.
-func (m *model) isHeldUp() bool {
-	return m.paused || len(m.calls) >= m.config.Max || m.tokens.nextToken(m.rate()) > m.now
-}
-
-// hasKeyDue reports whether a key has become ready at this instant by time alone.
-func (m *model) hasKeyDue() bool {
-	return slices.ContainsFunc(m.queue, func(j *job) bool { return m.readyAt(j.key) == m.now })
 }
 
 // submit reports whether the task is accepted.

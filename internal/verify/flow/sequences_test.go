@@ -162,23 +162,9 @@ func (s *sequence) advance(to time.Duration) {
 	m := &s.model
 	for next := m.settle(); next < to; next = m.settle() {
 		m.now = next
-		if m.Has(key) && m.isHeldUp() && m.hasKeyDue() {
-			time.Sleep(next + 10 - time.Since(s.began))
-			s.reviewKeys()
-		}
 	}
 	m.now = to
 	time.Sleep(to - time.Since(s.began))
-}
-
-// reviewKeys makes the pool look at the clock and its keys. While no task could start it sets no alarm
-// for a key, which would then get its turn behind the keys that had become ready before the next look.
-func (s *sequence) reviewKeys() {
-	limit := s.model.config.PerKeyQueue
-	for _, n := range []int{limit, limit - 1, limit} {
-		require.NoError(s.t, s.pool.Reconfigure(func(c *harness.Config) { c.PerKeyQueue = n }))
-		s.pool.Stats()
-	}
 }
 
 func (s *sequence) finish() {

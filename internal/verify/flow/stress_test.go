@@ -191,6 +191,10 @@ func (r *round) handBack(tasks []*harness.Task) {
 // submit sends its share of the tasks. Only a future would tell that a task has been replaced, so then each gets one.
 func (r *round) submit(random *rand.Rand, first int, needsFutures bool) {
 	ctx, cancel := context.WithCancel(r.t.Context())
+	renewContext := func() {
+		cancel()
+		ctx, cancel = context.WithCancel(r.t.Context())
+	}
 	defer func() { cancel() }()
 	for id := first; id < roundTasks; id += submitters {
 		task := &r.tasks[id]
@@ -213,8 +217,7 @@ func (r *round) submit(random *rand.Rand, first int, needsFutures bool) {
 		case 1:
 			r.handBack(r.pool.Remove(func(task *harness.Task) bool { return task.ID%7 == 0 }))
 		case 2:
-			cancel()
-			ctx, cancel = context.WithCancel(r.t.Context())
+			renewContext()
 		case 3:
 			r.pool.Pause()
 			runtime.Gosched()

@@ -44,7 +44,6 @@ type model struct {
 	running, queue []*step
 	guests         []*step     // running outside the workers' places
 	idleSince      []time.Time // oldest first
-	paused         bool
 }
 
 func (m *model) workers() int { return len(m.running) + len(m.idleSince) }
@@ -90,7 +89,7 @@ func (m *model) addIdleWorker() { m.idleSince = append(m.idleSince, time.Now()) 
 
 // do differs from submit in one way: it prefers an idle worker's place to a new core worker.
 func (m *model) do(s *step) error {
-	if m.State != executor.Running || m.paused || len(m.idleSince) == 0 {
+	if m.State != executor.Running || m.Paused || len(m.idleSince) == 0 {
 		return m.submit(s)
 	}
 	m.enqueue(s)
@@ -103,7 +102,7 @@ func (m *model) submit(s *step) error {
 	case m.State != executor.Running:
 		m.Rejected++
 		return executor.ErrShutdown
-	case m.startsWorker() && (m.paused || m.Ordered || m.Kind == harness.Scheduled):
+	case m.startsWorker() && (m.Paused || m.Ordered || m.Kind == harness.Scheduled):
 		m.addIdleWorker()
 		m.enqueue(s)
 	case m.startsWorker():
@@ -165,10 +164,10 @@ func (m *model) settle() {
 	for len(m.idleSince) > 0 && m.workers() > m.Max {
 		m.idleSince = m.idleSince[1:]
 	}
-	for m.eager() && !m.paused && m.workers() < m.Max && len(m.idleSince) < len(m.queue) {
+	for m.eager() && !m.Paused && m.workers() < m.Max && len(m.idleSince) < len(m.queue) {
 		m.addIdleWorker()
 	}
-	for !m.paused && len(m.idleSince) > 0 && len(m.queue) > 0 {
+	for !m.Paused && len(m.idleSince) > 0 && len(m.queue) > 0 {
 		m.running, m.queue, m.idleSince = append(m.running, m.queue[0]), m.queue[1:], m.idleSince[:len(m.idleSince)-1]
 	}
 	m.Largest = max(m.Largest, m.workers())
@@ -276,7 +275,7 @@ func compare(t *rapid.T, v harness.Variant) {
 			s.call(m.do(s), func() error { _, err := p.Do(context.Background(), s.Task); return err })
 		},
 		"join": func(t *rapid.T) {
-			s := pick(t, slices.DeleteFunc(slices.Clone(m.queue), func(s *step) bool { return s.future == nil || s.called || m.paused }))
+			s := pick(t, slices.DeleteFunc(slices.Clone(m.queue), func(s *step) bool { return s.future == nil || s.called || m.Paused }))
 			if m.Kind != harness.Single { // there, a Join from outside only waits
 				m.queue, m.guests = without(m.queue, s), append(m.guests, s)
 			}
@@ -284,7 +283,7 @@ func compare(t *rapid.T, v harness.Variant) {
 		},
 		// Wait is left out, since either it or a worker may run a task that is queued.
 		"fork": func(t *rapid.T) {
-			if m.isFull() && (m.paused || m.Kind == harness.Single) {
+			if m.isFull() && (m.Paused || m.Kind == harness.Single) {
 				t.Skip("Go would wait")
 			}
 			s, g := newStep(t), p.Fork(context.Background())
@@ -305,12 +304,12 @@ func compare(t *rapid.T, v harness.Variant) {
 			s.call(m.submit(s), func() error { return runStream(p, style, []*harness.Task{s.Task}) })
 		},
 		"pause or resume": func(*rapid.T) {
-			if m.paused {
+			if m.Paused {
 				p.Resume()
 			} else {
 				p.Pause()
 			}
-			m.paused = !m.paused && m.State == executor.Running
+			m.Paused = !m.Paused && m.State == executor.Running
 		},
 		"finish": func(t *rapid.T) {
 			s, err := pick(t, slices.Concat(m.running, m.guests)), rapid.SampledFrom([]error{nil, errors.ErrUnsupported}).Draw(t, "error")
@@ -353,10 +352,10 @@ func compare(t *rapid.T, v harness.Variant) {
 			switch rapid.IntRange(0, 9).Draw(t, "how") { // seldom, or most runs would be over at once
 			case 8:
 				p.Shutdown()
-				m.State, m.paused = max(m.State, executor.Shutdown), false
+				m.State, m.Paused = max(m.State, executor.Shutdown), false
 			case 9:
 				handBack(t, p.ShutdownNow(), func(*harness.Task) bool { return true }, executor.ErrShutdown)
-				m.State, m.paused = max(m.State, executor.Stop), false
+				m.State, m.Paused = max(m.State, executor.Stop), false
 			}
 		},
 		"": func(t *rapid.T) {
