@@ -40,7 +40,8 @@ func terminateUnderLoad(t *testing.T, path, grace string) (accepted int, handedB
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
 	encoder := json.NewEncoder(stdin)
-	encoder.SetIndent("", strings.Repeat(" ", 100)) // so that even a large pipe holds few events
+	// The indent is so that even a large pipe holds few events.
+	encoder.SetIndent("", strings.Repeat(" ", 100))
 	for id := int64(0); encoder.Encode(eventOf(id)) == nil; id++ { // the pipe breaks when the program ends
 		if id == signalAt {
 			require.NoError(t, cmd.Process.Signal(syscall.SIGTERM))

@@ -112,12 +112,13 @@ func TestALateWatchOnARetryEndsNoLaterTaskOfItsStream(t *testing.T) {
 				time.Sleep(time.Second)
 				p.Pause()
 				for p.TryExecute(new(harness.Task)) == nil {
+					continue // until the queue is full
 				}
 				yield(new(harness.Task))
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 			defer cancel()
-			for range p.Map(ctx, inputs) {
+			for range p.Map(ctx, inputs) { //nolint:errcheck // only the counts matter
 			}
 			synctest.Wait()
 			assert.Zero(t, p.Stats().Canceled)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"runtime"
+	"slices"
 	"testing/synctest"
 	"time"
 
@@ -356,10 +357,7 @@ var keyLimitRows = []row{
 		tasks := e.several("a1 a2 a3 a4 a5", ms)
 		e.eachStream(func(start stream) {
 			e.madeAt = time.Now()
-			e.Equal(make([]error, len(tasks)), errorsOf(start(background, func(yield func(*Task) bool) {
-				for i := 0; i < len(tasks) && yield(tasks[i]); i++ {
-				}
-			})))
+			e.Equal(make([]error, len(tasks)), errorsOf(start(background, slices.Values(tasks))))
 			e.sequence("a1@0 a2@1 a3@2 a4@3 a5@4")
 		})
 	}},

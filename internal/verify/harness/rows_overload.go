@@ -19,7 +19,7 @@ func (e *env) maxWait(d time.Duration) option {
 func (e *env) untilDone() *Task {
 	return e.task(func(ctx context.Context) error {
 		<-ctx.Done()
-		e.note("%d:%v", e.now()/ms, ctx.Err() == context.DeadlineExceeded) //nolint:errorlint // Err must be this very value
+		e.note("%d:%v", e.now()/ms, ctx.Err() == context.DeadlineExceeded) // Err must be this very value
 		return nil
 	})
 }
