@@ -6,6 +6,8 @@ var (
 	timersTest  = queueTest("TestTheTimerQueue")
 )
 
+const readSlot = "hasExtras := segment.Empty(head, &w.Entry)\n\t\t\tif hasExtras {\n\t\t\t\tsegment.EmptyExtras(head, &w.Entry)\n\t\t\t}\n\t\t\t"
+
 // queueFaults are in the ring, the ordered queue and the timers.
 var queueFaults = []mutant{
 	{"ring: a weak compare-and-swap to claim", ring + "ends.go", "e.tail.CompareAndSwap(uint64(tail), ",
@@ -14,8 +16,8 @@ var queueFaults = []mutant{
 		"e.Head() == head && func(next uint64) bool { e.head.Store(next); return true }(", scenario("two-takers/fixed")},
 	{"ring: the tag is stored before the task", ring + "segment.go", "slot.task = task\n\tslot.tag", "defer func() { slot.task = task }()\nslot.tag",
 		scenario("segment-end/fixed")},
-	{"ring: a slot is left before it is read", templates + "take_ring.go", "hasExtras := segment.Empty(head, &w.Entry)",
-		"t.Emptied(segment)\nt.Leave()\nhasExtras := segment.Empty(head, &w.Entry)", scenario("segment-reused-stalled-taker/fixed")},
+	{"ring: a slot is left before it is read", templates + "take_ring.go", readSlot + "t.Emptied(segment)",
+		"t.Emptied(segment)\nt.Leave()\n" + readSlot, scenario("segment-reused-stalled-taker/fixed")},
 	{"ring: a stalled taker's segment is used again", ring + "ring.go", " || !s.isLeft()", "", scenario("segment-reused-stalled-taker/fixed")},
 	{"ring: a taker reports its slots twice", ring + "segment.go", "t.emptied = 0", "", queueTest("TestASegment")},
 	{"ring: a taker reports to the wrong segment", ring + "segment.go", "t.Leave()\n\t\t*t = Taker[T]{segment: s}", "t.segment = s", queueTest("TestASegment")},
