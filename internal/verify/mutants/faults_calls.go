@@ -19,7 +19,7 @@ var callFaults = []mutant{
 
 	{"futures: complete before the worker is free", core + "run.go", "job.EndContext()", "job.EndContext()\njob.End(cell.Running, w.outcome)", scenario("submit-after-Get/fixed")},
 	{"futures: a weak compare-and-swap of the phase", cell + "job.go", "j.word.CompareAndSwap(word, word&^",
-		"func(next uint32) bool { j.word.Store(next); return true }(word&^", scenario("Cancel-start-completion/fixed")},
+		"func(next uint32) bool { j.word.Init(next); return true }(word&^", scenario("Cancel-start-completion/fixed")},
 	{"futures: Done misses a completion", cell + "wait.go", "if j.Phase().Final() {\n\t\tx.closeDone()", "if false {\nx.closeDone()", scenario("Done-completion/fixed")},
 	{"futures: Get sleeps without a last look", cell + "wait.go", "sleeps := !j.Phase().Final() && ", "sleeps := ", scenario("two-Gets/fixed")},
 	{"futures: the extra drops the sleeper", cell + "job.go", "x.sleeper.Store(attached)", "", scenario("Get-Done/fixed")},
