@@ -284,8 +284,10 @@ func (p *fewKeysPool) start(config core.Config[int]) error {
 func (p *fewKeysPool) runWorker(w *fewKeysPoolWorker) {
 	var t fewKeysPoolTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -299,11 +301,13 @@ func (p *fewKeysPool) runWorker(w *fewKeysPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -319,8 +323,10 @@ func (p *fewKeysPool) BusiestKeys(n int) []executor.KeyLoad[int] {
 	return core.BusiestKeys(&p.x, &p.queue, n)
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*fewKeysPool) getTask(*fewKeysPoolWorker, *fewKeysPoolTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*fewKeysPool) taskGetter(*fewKeysPoolWorker, *fewKeysPoolTaker) func() bool {
+	return func() bool { return false }
+}
 
 // fewKeysPoolTaker is what getTask keeps between calls.
 type fewKeysPoolTaker struct{}

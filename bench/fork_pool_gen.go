@@ -272,8 +272,10 @@ func (p *forkPool) start(config core.Config[int]) error {
 func (p *forkPool) runWorker(w *forkPoolWorker) {
 	var t forkPoolTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -287,11 +289,13 @@ func (p *forkPool) runWorker(w *forkPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -312,31 +316,36 @@ func (p *forkPool) offer(task int) bool {
 
 type forkPoolTaker = ring.Taker[int]
 
-// getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
-// at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
-// the pool's one alarm expires idle workers.
-func (p *forkPool) getTask(w *forkPoolWorker, t *forkPoolTaker) bool {
-	for {
-		head := p.queue.Head()
-		segment := p.queue.First()
-		holds := segment.Holds(head)
-		switch {
-		case head.Closed():
-			return false
-		case holds && p.queue.Advance(head):
-			hasExtras := segment.Empty(head, &w.Entry)
-			if hasExtras {
-				segment.EmptyExtras(head, &w.Entry)
+// taskGetter returns getTask, which takes a busy worker's next task without the lock, if there is one
+// at hand. It looks at the slot and not at the tail, whose cache line the submitters own. It reads no
+// clock: the pool's one alarm expires idle workers.
+func (p *forkPool) taskGetter(w *forkPoolWorker, t *forkPoolTaker) func() bool {
+	return func() bool {
+		for {
+			head := p.queue.Head()
+			segment := p.queue.First()
+			slot := segment.Filled(head)
+			switch {
+			case head.Closed():
+				return false
+			case slot == nil:
+				if p.queue.Head() == head {
+					return false
+				}
+			case p.queue.Advance(head):
+				hasExtras := slot.Empty(&w.Entry)
+				if hasExtras {
+					segment.EmptyExtras(head, &w.Entry)
+				}
+				t.Emptied(segment)
+				if head.BeginsStride() {
+					t.KeepDistance(head, w.Job)
+				}
+				return true
+			case p.queue.Backoff(head):
+				w.Outpaced = true
+				return false
 			}
-			t.Emptied(segment)
-			if head.BeginsStride() {
-				t.KeepDistance(head, w.Job)
-			}
-			return true
-		case p.queue.Head() == head:
-			return false
-		default:
-			ring.Backoff()
 		}
 	}
 }

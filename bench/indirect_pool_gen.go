@@ -272,8 +272,10 @@ func (p *indirectPool) start(config core.Config[int]) error {
 func (p *indirectPool) runWorker(w *indirectPoolWorker) {
 	var t indirectPoolTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -287,11 +289,13 @@ func (p *indirectPool) runWorker(w *indirectPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -312,31 +316,36 @@ func (p *indirectPool) offer(task int) bool {
 
 type indirectPoolTaker = ring.Taker[int]
 
-// getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
-// at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
-// the pool's one alarm expires idle workers.
-func (p *indirectPool) getTask(w *indirectPoolWorker, t *indirectPoolTaker) bool {
-	for {
-		head := p.queue.Head()
-		segment := p.queue.First()
-		holds := segment.Holds(head)
-		switch {
-		case head.Closed():
-			return false
-		case holds && p.queue.Advance(head):
-			hasExtras := segment.Empty(head, &w.Entry)
-			if hasExtras {
-				segment.EmptyExtras(head, &w.Entry)
+// taskGetter returns getTask, which takes a busy worker's next task without the lock, if there is one
+// at hand. It looks at the slot and not at the tail, whose cache line the submitters own. It reads no
+// clock: the pool's one alarm expires idle workers.
+func (p *indirectPool) taskGetter(w *indirectPoolWorker, t *indirectPoolTaker) func() bool {
+	return func() bool {
+		for {
+			head := p.queue.Head()
+			segment := p.queue.First()
+			slot := segment.Filled(head)
+			switch {
+			case head.Closed():
+				return false
+			case slot == nil:
+				if p.queue.Head() == head {
+					return false
+				}
+			case p.queue.Advance(head):
+				hasExtras := slot.Empty(&w.Entry)
+				if hasExtras {
+					segment.EmptyExtras(head, &w.Entry)
+				}
+				t.Emptied(segment)
+				if head.BeginsStride() {
+					t.KeepDistance(head, w.Job)
+				}
+				return true
+			case p.queue.Backoff(head):
+				w.Outpaced = true
+				return false
 			}
-			t.Emptied(segment)
-			if head.BeginsStride() {
-				t.KeepDistance(head, w.Job)
-			}
-			return true
-		case p.queue.Head() == head:
-			return false
-		default:
-			ring.Backoff()
 		}
 	}
 }

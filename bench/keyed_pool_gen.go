@@ -286,8 +286,10 @@ func (p *keyedPool) start(config core.Config[int]) error {
 func (p *keyedPool) runWorker(w *keyedPoolWorker) {
 	var t keyedPoolTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -301,11 +303,13 @@ func (p *keyedPool) runWorker(w *keyedPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -321,8 +325,10 @@ func (p *keyedPool) BusiestKeys(n int) []executor.KeyLoad[int] {
 	return core.BusiestKeys(&p.x, &p.queue, n)
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*keyedPool) getTask(*keyedPoolWorker, *keyedPoolTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*keyedPool) taskGetter(*keyedPoolWorker, *keyedPoolTaker) func() bool {
+	return func() bool { return false }
+}
 
 // keyedPoolTaker is what getTask keeps between calls.
 type keyedPoolTaker struct{}

@@ -270,8 +270,10 @@ func (p *priorityPool) start(config core.Config[ranked]) error {
 func (p *priorityPool) runWorker(w *priorityPoolWorker) {
 	var t priorityPoolTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -285,11 +287,13 @@ func (p *priorityPool) runWorker(w *priorityPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -304,14 +308,13 @@ func (p *priorityPool) initQueue() { p.queue.Init(p.search) }
 // strides and then in steps: a binary search compares less, but its branches cannot be guessed.
 func (p *priorityPool) search(task ranked, sorted []ranked) int {
 	const stride = 8 // about the square root of a node's size
-	i := len(sorted)
-	for i > stride && p.order(task, sorted[i-stride]) < 0 {
-		i -= stride
+	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+		sorted = sorted[:len(sorted)-stride]
 	}
-	for i > 0 && p.order(task, sorted[i-1]) < 0 {
-		i--
+	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+		sorted = sorted[:len(sorted)-1]
 	}
-	return i
+	return len(sorted)
 }
 
 // priorityPoolTaker is what getTask keeps between calls.
@@ -320,11 +323,13 @@ type priorityPoolTaker struct{}
 // Leave has nothing to report.
 func (*priorityPoolTaker) Leave() {}
 
-// getTask takes a busy worker's next task, under the lock.
-func (p *priorityPool) getTask(w *priorityPoolWorker, _ *priorityPoolTaker) bool {
-	found := w.LockToTake() && p.queue.Pop(&w.Entry)
-	w.Unlock()
-	return found
+// taskGetter returns getTask, which takes a busy worker's next task under the lock.
+func (p *priorityPool) taskGetter(w *priorityPoolWorker, _ *priorityPoolTaker) func() bool {
+	return func() bool {
+		found := w.LockToTake() && p.queue.Pop(&w.Entry)
+		w.Unlock()
+		return found
+	}
 }
 
 func (p *priorityPool) parts() core.Parts[ranked, struct{}] {

@@ -280,8 +280,10 @@ func (p *ratePool) start(config core.Config[int]) error {
 func (p *ratePool) runWorker(w *ratePoolWorker) {
 	var t ratePoolTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -295,11 +297,13 @@ func (p *ratePool) runWorker(w *ratePoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -318,8 +322,10 @@ func (p *ratePool) offer(task int) bool {
 	return true
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*ratePool) getTask(*ratePoolWorker, *ratePoolTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*ratePool) taskGetter(*ratePoolWorker, *ratePoolTaker) func() bool {
+	return func() bool { return false }
+}
 
 // ratePoolTaker is what getTask keeps between calls.
 type ratePoolTaker struct{}

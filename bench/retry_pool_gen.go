@@ -274,8 +274,10 @@ func (p *retryPool) start(config core.Config[int]) error {
 func (p *retryPool) runWorker(w *retryPoolWorker) {
 	var t retryPoolTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -289,11 +291,13 @@ func (p *retryPool) runWorker(w *retryPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -312,8 +316,10 @@ func (p *retryPool) offer(task int) bool {
 	return true
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*retryPool) getTask(*retryPoolWorker, *retryPoolTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*retryPool) taskGetter(*retryPoolWorker, *retryPoolTaker) func() bool {
+	return func() bool { return false }
+}
 
 // retryPoolTaker is what getTask keeps between calls.
 type retryPoolTaker struct{}

@@ -296,8 +296,10 @@ func (p *timerPool) start(config core.Config[int]) error {
 func (p *timerPool) runWorker(w *timerPoolWorker) {
 	var t timerPoolTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -311,11 +313,13 @@ func (p *timerPool) runWorker(w *timerPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -326,8 +330,10 @@ type timerPoolQueue = timers.Queue[int]
 
 func (p *timerPool) initQueue() { p.queue.Init(p.x.Clock()) }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*timerPool) getTask(*timerPoolWorker, *timerPoolTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*timerPool) taskGetter(*timerPoolWorker, *timerPoolTaker) func() bool {
+	return func() bool { return false }
+}
 
 // timerPoolTaker is what getTask keeps between calls.
 type timerPoolTaker struct{}

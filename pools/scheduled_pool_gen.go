@@ -303,8 +303,10 @@ func (p *ScheduledPool) start(config core.Config[Task]) error {
 func (p *ScheduledPool) runWorker(w *scheduledPoolWorker) {
 	var t scheduledPoolTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -318,11 +320,13 @@ func (p *ScheduledPool) runWorker(w *scheduledPoolWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -333,8 +337,10 @@ type scheduledPoolQueue = timers.Queue[Task]
 
 func (p *ScheduledPool) initQueue() { p.queue.Init(p.x.Clock()) }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*ScheduledPool) getTask(*scheduledPoolWorker, *scheduledPoolTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*ScheduledPool) taskGetter(*scheduledPoolWorker, *scheduledPoolTaker) func() bool {
+	return func() bool { return false }
+}
 
 // scheduledPoolTaker is what getTask keeps between calls.
 type scheduledPoolTaker struct{}

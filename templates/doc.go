@@ -7,7 +7,7 @@
 //
 //   - from queue_*.go: queue, initQueue and offer. The default is the ring.
 //   - from run_*.go: runWorker, for tasks or for batches.
-//   - from take_*.go: taker and getTask, by which runWorker goes on to another task.
+//   - from take_*.go: taker, and the getTask by which runWorker goes on to another task.
 package templates
 
 import "embed"

@@ -2,5 +2,7 @@
 
 package templates
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*Pool) getTask(*worker, *taker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*Pool) taskGetter(*worker, *taker) func() bool {
+	return func() bool { return false }
+}

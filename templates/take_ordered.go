@@ -2,9 +2,11 @@
 
 package templates
 
-// getTask takes a busy worker's next task, under the lock.
-func (p *Pool) getTask(w *worker, _ *taker) bool {
-	found := w.LockToTake() && p.queue.Pop(&w.Entry)
-	w.Unlock()
-	return found
+// taskGetter returns getTask, which takes a busy worker's next task under the lock.
+func (p *Pool) taskGetter(w *worker, _ *taker) func() bool {
+	return func() bool {
+		found := w.LockToTake() && p.queue.Pop(&w.Entry)
+		w.Unlock()
+		return found
+	}
 }

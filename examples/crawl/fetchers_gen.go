@@ -298,8 +298,10 @@ func (p *fetchers) start(config core.Config[*url.URL]) error {
 func (p *fetchers) runWorker(w *fetchersWorker) {
 	var t fetchersTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -313,11 +315,13 @@ func (p *fetchers) runWorker(w *fetchersWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -333,8 +337,10 @@ func (p *fetchers) BusiestKeys(n int) []executor.KeyLoad[string] {
 	return core.BusiestKeys(&p.x, &p.queue, n)
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*fetchers) getTask(*fetchersWorker, *fetchersTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*fetchers) taskGetter(*fetchersWorker, *fetchersTaker) func() bool {
+	return func() bool { return false }
+}
 
 // fetchersTaker is what getTask keeps between calls.
 type fetchersTaker struct{}

@@ -293,8 +293,10 @@ func (p *renderer) start(config core.Config[job]) error {
 func (p *renderer) runWorker(w *rendererWorker) {
 	var t rendererTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -308,11 +310,13 @@ func (p *renderer) runWorker(w *rendererWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -328,8 +332,10 @@ func (p *renderer) BusiestKeys(n int) []executor.KeyLoad[string] {
 	return core.BusiestKeys(&p.x, &p.queue, n)
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*renderer) getTask(*rendererWorker, *rendererTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*renderer) taskGetter(*rendererWorker, *rendererTaker) func() bool {
+	return func() bool { return false }
+}
 
 // rendererTaker is what getTask keeps between calls.
 type rendererTaker struct{}

@@ -266,8 +266,10 @@ func (p *Parser) start(config core.Config[string]) error {
 func (p *Parser) runWorker(w *parserWorker) {
 	var t parserTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -281,11 +283,13 @@ func (p *Parser) runWorker(w *parserWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -306,31 +310,36 @@ func (p *Parser) offer(task string) bool {
 
 type parserTaker = ring.Taker[string]
 
-// getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
-// at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
-// the pool's one alarm expires idle workers.
-func (p *Parser) getTask(w *parserWorker, t *parserTaker) bool {
-	for {
-		head := p.queue.Head()
-		segment := p.queue.First()
-		holds := segment.Holds(head)
-		switch {
-		case head.Closed():
-			return false
-		case holds && p.queue.Advance(head):
-			hasExtras := segment.Empty(head, &w.Entry)
-			if hasExtras {
-				segment.EmptyExtras(head, &w.Entry)
+// taskGetter returns getTask, which takes a busy worker's next task without the lock, if there is one
+// at hand. It looks at the slot and not at the tail, whose cache line the submitters own. It reads no
+// clock: the pool's one alarm expires idle workers.
+func (p *Parser) taskGetter(w *parserWorker, t *parserTaker) func() bool {
+	return func() bool {
+		for {
+			head := p.queue.Head()
+			segment := p.queue.First()
+			slot := segment.Filled(head)
+			switch {
+			case head.Closed():
+				return false
+			case slot == nil:
+				if p.queue.Head() == head {
+					return false
+				}
+			case p.queue.Advance(head):
+				hasExtras := slot.Empty(&w.Entry)
+				if hasExtras {
+					segment.EmptyExtras(head, &w.Entry)
+				}
+				t.Emptied(segment)
+				if head.BeginsStride() {
+					t.KeepDistance(head, w.Job)
+				}
+				return true
+			case p.queue.Backoff(head):
+				w.Outpaced = true
+				return false
 			}
-			t.Emptied(segment)
-			if head.BeginsStride() {
-				t.KeepDistance(head, w.Job)
-			}
-			return true
-		case p.queue.Head() == head:
-			return false
-		default:
-			ring.Backoff()
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (x *Executor[T, R]) admitWithLock(ctx context.Context, e *queue.Entry[T], m
 		defer x.releaseTicket(e.Ticket)
 	}
 	x.sched.Lock()
-	if x.leaser == nil && x.gate == nil && deadline == 0 && !e.Delayed && x.sched.WouldQueue() { // what a lease would have allowed
+	if x.leaser == nil && x.gate == nil && deadline == 0 && !e.Delayed && x.sched.WouldQueue() {
 		return x.endSubmit(x.push(e))
 	}
 	return x.admitLocked(ctx, e, mode, deadline)
@@ -119,7 +119,7 @@ func (x *Executor[T, R]) admitLocked(ctx context.Context, e *queue.Entry[T], mod
 func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mode, policy executor.Policy) error {
 	s := &x.sched
 	if x.leaser != nil && (mode == ByPolicy || mode == waiting) { // under the lock, submitters cannot outrun workers
-		s.LetWorkersCatchUp()
+		s.LetWorkersCatchUp(policy == executor.Block)
 	}
 	request := sched.Request{
 		Delayed: e.Delayed,

@@ -38,7 +38,6 @@ type Executor[T, R any] struct {
 	traits queue.Traits
 	name   string
 	ctx    context.Context // of the tasks that bring none
-	labels workerLabels
 
 	// Each is nil unless the queue, or one of its layers, is one.
 	leaser   queue.Leaser[T]
@@ -94,7 +93,6 @@ func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
 	x.stackQueues()
 	x.home.Init((*futures[T, R])(x), x.name)
 	x.ctx = x.home.Stopper.Context()
-	x.labels.init(x.home.Labels)
 	for kind := range x.origins {
 		x.origins[kind] = cell.Origin{Kind: cell.Kind(kind), Home: &x.home}
 	}

@@ -5,7 +5,6 @@ import (
 	"log/slog"
 
 	"github.com/poolgen/poolgen/internal/guard"
-	"github.com/poolgen/poolgen/internal/taskctx"
 )
 
 // report passes a task's failure to OnError.
@@ -29,16 +28,3 @@ func (x *Executor[T, R]) runHook(ctx context.Context, name string, hook func()) 
 func (x *Executor[T, R]) log(ctx context.Context, message string, err error) {
 	slog.ErrorContext(ctx, message, "pool", x.name, "error", err)
 }
-
-// workerLabels is a context for pprof.SetGoroutineLabels alone. It answers without
-// comparing keys, because a worker sets its labels again after every task.
-type workerLabels struct {
-	context.Context
-	labels any
-}
-
-func (l *workerLabels) init(ctx context.Context) {
-	l.Context, l.labels = ctx, ctx.Value(taskctx.LabelsKey)
-}
-
-func (l *workerLabels) Value(any) any { return l.labels }

@@ -133,6 +133,9 @@ func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R
 func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) (err error) {
 	if ctx == context.Background() { // it cannot end, and comes from no task
 		job.Parent = ctx
+		if x.mayOffer() && x.leaser.Offer(task, job, 0) {
+			return nil
+		}
 		return x.admitJob(ctx, job, task, ByPolicy)
 	}
 	deadline := x.deadlineOf(ctx)

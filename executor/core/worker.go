@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"runtime/pprof"
 	"sync/atomic"
 
 	"github.com/poolgen/poolgen/executor"
@@ -10,6 +9,7 @@ import (
 	"github.com/poolgen/poolgen/internal/cell"
 	"github.com/poolgen/poolgen/internal/rt"
 	"github.com/poolgen/poolgen/internal/sched"
+	"github.com/poolgen/poolgen/internal/taskctx"
 )
 
 // Worker is the state of one worker, or of one guest. Generated code runs its Entry and,
@@ -20,6 +20,12 @@ type Worker[T, R any] struct {
 
 	// InUserCode is set while the handler or BeforeExecute runs. A panic is recovered only then.
 	InUserCode bool
+
+	// Outpaced is set by a getTask that has left the queue to faster rivals.
+	Outpaced bool
+
+	// Labels must be intact when a task starts.
+	Labels taskctx.Labels
 
 	handed     bool // a submitter has put a first task in Entry
 	begun      bool // the job is Running already
@@ -65,6 +71,7 @@ func (x *Executor[T, R]) newWorker() *Worker[T, R] {
 
 // Main is the worker's goroutine.
 func (w *Worker[T, R]) Main() {
+	w.ResetLabels()
 	retired := false
 	defer func() {
 		if !retired {
@@ -122,7 +129,9 @@ func (w *Worker[T, R]) replace() {
 // awaitTask is the slow half of getTask. It lets go of the last task and waits for the
 // next, or reports false when the worker has been retired.
 func (w *Worker[T, R]) awaitTask() bool {
-	w.ResetLabels()
+	if !w.Labels.Intact() {
+		w.ResetLabels()
+	}
 	w.justEnded = nil
 	if w.handed {
 		w.handed = false
@@ -134,6 +143,10 @@ func (w *Worker[T, R]) awaitTask() bool {
 		w.conclude()
 	}
 	s.Release(&w.record)
+	if w.Outpaced {
+		w.Outpaced = false
+		s.StepAside()
+	}
 	for !s.MayTake() || !w.take() {
 		if !s.AwaitTask(&w.record) {
 			return false
@@ -172,7 +185,7 @@ func (w *Worker[T, R]) LockToTake() bool {
 func (w *Worker[T, R]) Unlock() { w.x.sched.Unlock() }
 
 // ResetLabels undoes whatever a handler has done to the worker's profile labels.
-func (w *Worker[T, R]) ResetLabels() { pprof.SetGoroutineLabels(&w.x.labels) }
+func (w *Worker[T, R]) ResetLabels() { w.Labels.Set(w.x.home.Labels) }
 
 // Interrupt cancels the context of the task that the worker is running.
 func (w *Worker[T, R]) Interrupt() {

@@ -24,11 +24,11 @@ type taker struct {
 // take takes as a worker does: without the lock if it can.
 func (k *taker) take(q *ring.Queue[quarter], into *queue.Entry[quarter]) bool {
 	head, first := q.Head(), q.First()
-	holds := first.Holds(head)
-	if !holds || !q.Advance(head) {
+	slot := first.Filled(head)
+	if slot == nil || !q.Advance(head) {
 		return q.Pop(into)
 	}
-	hasExtras := first.Empty(head, into)
+	hasExtras := slot.Empty(into)
 	if hasExtras {
 		first.EmptyExtras(head, into)
 	}
@@ -86,10 +86,11 @@ func TestATakerFindsAJobThatAWalkAddedJustBeforeItsSwap(t *testing.T) {
 	require.NoError(t, q.Push(queue.Entry[quarter]{}))
 	require.True(t, q.Pop(&got)) // which moves the head to the first segment that has slots
 	head, first := q.Head(), q.First()
-	require.True(t, first.Holds(head))
+	slot := first.Filled(head)
+	require.NotNil(t, slot)
 	q.Walk(func(e *queue.Entry[quarter]) { e.Job = &job }, func() {})
 	require.True(t, q.Advance(head))
-	require.True(t, first.Empty(head, &got))
+	require.True(t, slot.Empty(&got))
 	first.EmptyExtras(head, &got)
 	require.Same(t, &job, got.Job)
 }

@@ -57,13 +57,16 @@ func (t *Timeout) asStandard() context.Context {
 	own, cancel := context.WithDeadline(taskctx.Canceler(t.parent), t.deadline)
 	t.mu.Lock()
 	if t.standard == nil {
-		t.standard, t.cancel = own, cancel
+		t.standard = own
 	}
-	standard, released := t.standard, t.released
+	standard = t.standard
+	if standard == own && !t.released {
+		t.cancel = cancel
+		t.mu.Unlock()
+		return own
+	}
 	t.mu.Unlock()
-	if released || standard != own {
-		cancel()
-	}
+	cancel()
 	return standard
 }
 

@@ -82,10 +82,9 @@ func (s *Scheduler) queueable(r room) (ready, delayed int) {
 	}
 }
 
-// WouldQueue is a quick way to Admit's usual answer: if it reports true, a ready task goes in the queue.
+// WouldQueue is a quick way to Admit's answer for a busy pool: if it reports true, a ready task goes in the queue.
 func (s *Scheduler) WouldQueue() bool {
-	ready, _ := s.queueable(s.room(s.Backlog()))
-	return ready > 0 && s.Accepts() && s.blocked.count() == 0
+	return s.count() >= s.limits.Max && s.Accepts() && s.blocked.count() == 0 && s.Backlog().Len < s.limits.Capacity
 }
 
 // place says where a task would go. The backlog must come from Backlog.

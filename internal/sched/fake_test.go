@@ -72,6 +72,7 @@ type pool struct {
 	abandoned    error
 	tendings     int
 	terminations int
+	disagreed    bool // WouldQueue has said yes where Admit has not
 }
 
 // withPool runs a test in a bubble, and then checks that the pool terminates exactly once.
@@ -87,6 +88,7 @@ func withPool(t *testing.T, limits sched.Limits, test func(*testing.T, *pool)) {
 			synctest.Wait()
 			assert.Equal(t, ctl.Terminated, p.State())
 			assert.Equal(t, 1, p.terminations)
+			assert.False(t, p.disagreed)
 		}()
 		test(t, p)
 	})
@@ -134,7 +136,9 @@ func (p *pool) offer(due sched.Instant, request sched.Request, abort <-chan stru
 	submitter := &sched.Submitter{Push: func() { p.queue.tasks, t.placed = append(p.queue.tasks, t), sched.InQueue }}
 	go func() {
 		p.Lock()
+		wouldQueue := !request.Delayed && p.WouldQueue()
 		t.placed = p.Admit(&request)
+		p.disagreed = p.disagreed || wouldQueue && t.placed != sched.InQueue
 		for t.placed == sched.Full && request.Waits && t.wait != sched.Aborted {
 			t.wait = p.AwaitRoom(&request, submitter, abort)
 			if t.wait == sched.Admitted {

@@ -25,6 +25,8 @@ const (
 	mostRounds = 8
 	// Somebody who waits for results loses as much from a late start as the pool gains from a batch.
 	roundsForWaiters = 2
+	// A worker that joins in a flood slows the others for about a round, so it stays away for several.
+	roundsAside = 4
 	// By this many tasks, the cost of coming back is spread thinly enough.
 	fullBatch = 512
 )
@@ -61,7 +63,10 @@ func (s *Scheduler) linger(w *Worker) {
 	}
 	for range rounds {
 		s.Unlock()
-		s.yieldToWaiters(w)
+		if w.HadWaiters {
+			w.HadWaiters = false
+			s.yield()
+		}
 		rt.Spin(cycles)
 		s.Lock()
 		before := ready
@@ -72,17 +77,24 @@ func (s *Scheduler) linger(w *Worker) {
 	}
 }
 
-// yieldToWaiters is for a worker that has completed futures and will now spin. Go runs a goroutine
+// StepAside is for a searching worker whose rivals get through the tasks faster without it. It releases
+// the lock for a few rounds, and offers its processor, which their submitter may well be waiting for.
+func (s *Scheduler) StepAside() {
+	s.Unlock()
+	for range roundsAside {
+		rt.Spin(cyclesPerRound)
+		s.yield()
+	}
+	s.Lock()
+}
+
+// yield is for a worker that may have woken somebody and will now spin. Go runs a goroutine
 // that it has woken on the waker's processor, once that is free, and other processors leave it
 // alone for some tens of microseconds. Yielding lets it run here at once, and moves the worker to
 // a free processor. If there is none, tasks wait for the worker's turn, so after a slow yield the
 // pool does without for a hundred times as long.
-func (s *Scheduler) yieldToWaiters(w *Worker) {
+func (s *Scheduler) yield() {
 	const slow, restFactor = 500 * time.Microsecond, 100 // the kernel wakes a thread in a tenth of that
-	if !w.HadWaiters {
-		return
-	}
-	w.HadWaiters = false
 	start := s.clock.Read()
 	if start < Instant(s.yieldFrom.Load()) {
 		return

@@ -4,9 +4,9 @@ package sizes
 
 const (
 	// Segment is the most slots in one segment of a ring. Submitters and workers
-	// each take the pool's lock once for a segment, which at this size adds half
-	// a nanosecond to a task. It must be a power of two.
-	Segment = 1024
+	// each take the pool's lock once for a segment, which costs a few microseconds if their
+	// cores are far apart, and at this size about a nanosecond for each task. It must be a power of two.
+	Segment = 2048
 
 	// SegmentBytes gives large tasks shorter segments. An idle pool keeps one
 	// segment. With less than this, tasks of 256 bytes spend a third of their time at the lock.
@@ -16,6 +16,10 @@ const (
 	// processor before the queue grows further. So many small tasks fill a quarter
 	// of a typical second-level cache, and a longer queue costs a miss for each task.
 	LongBacklog = 8192
+
+	// ShortQueue is the capacity below which a submitter never does that. Workers would
+	// empty a shorter queue of small tasks during one yield, and go to sleep.
+	ShortQueue = 512
 
 	// NodeBytes is the room for tasks in a node of a priority queue. An insertion shifts
 	// half a node, and at this size that costs about as much as the search did.

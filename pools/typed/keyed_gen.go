@@ -307,8 +307,10 @@ func (p *Keyed[T, R, K]) start(config core.Config[T]) error {
 func (p *Keyed[T, R, K]) runWorker(w *keyedWorker[T, R]) {
 	var t keyedTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -322,11 +324,13 @@ func (p *Keyed[T, R, K]) runWorker(w *keyedWorker[T, R]) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -342,8 +346,10 @@ func (p *Keyed[T, R, K]) BusiestKeys(n int) []executor.KeyLoad[K] {
 	return core.BusiestKeys(&p.x, &p.queue, n)
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*Keyed[T, R, K]) getTask(*keyedWorker[T, R], *keyedTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*Keyed[T, R, K]) taskGetter(*keyedWorker[T, R], *keyedTaker) func() bool {
+	return func() bool { return false }
+}
 
 // keyedTaker is what getTask keeps between calls.
 type keyedTaker struct{}

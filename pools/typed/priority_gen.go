@@ -277,8 +277,10 @@ func (p *Priority[T, R]) start(config core.Config[T]) error {
 func (p *Priority[T, R]) runWorker(w *priorityWorker[T, R]) {
 	var t priorityTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -292,11 +294,13 @@ func (p *Priority[T, R]) runWorker(w *priorityWorker[T, R]) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -311,14 +315,13 @@ func (p *Priority[T, R]) initQueue() { p.queue.Init(p.search) }
 // strides and then in steps: a binary search compares less, but its branches cannot be guessed.
 func (p *Priority[T, R]) search(task T, sorted []T) int {
 	const stride = 8 // about the square root of a node's size
-	i := len(sorted)
-	for i > stride && p.order(task, sorted[i-stride]) < 0 {
-		i -= stride
+	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+		sorted = sorted[:len(sorted)-stride]
 	}
-	for i > 0 && p.order(task, sorted[i-1]) < 0 {
-		i--
+	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+		sorted = sorted[:len(sorted)-1]
 	}
-	return i
+	return len(sorted)
 }
 
 // priorityTaker is what getTask keeps between calls.
@@ -327,11 +330,13 @@ type priorityTaker struct{}
 // Leave has nothing to report.
 func (*priorityTaker) Leave() {}
 
-// getTask takes a busy worker's next task, under the lock.
-func (p *Priority[T, R]) getTask(w *priorityWorker[T, R], _ *priorityTaker) bool {
-	found := w.LockToTake() && p.queue.Pop(&w.Entry)
-	w.Unlock()
-	return found
+// taskGetter returns getTask, which takes a busy worker's next task under the lock.
+func (p *Priority[T, R]) taskGetter(w *priorityWorker[T, R], _ *priorityTaker) func() bool {
+	return func() bool {
+		found := w.LockToTake() && p.queue.Pop(&w.Entry)
+		w.Unlock()
+		return found
+	}
 }
 
 func (p *Priority[T, R]) parts() core.Parts[T, R] {

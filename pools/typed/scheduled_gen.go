@@ -309,8 +309,10 @@ func (p *Scheduled[T, R]) start(config core.Config[T]) error {
 func (p *Scheduled[T, R]) runWorker(w *scheduledWorker[T, R]) {
 	var t scheduledTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -324,11 +326,13 @@ func (p *Scheduled[T, R]) runWorker(w *scheduledWorker[T, R]) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -339,8 +343,10 @@ type scheduledQueue[T any] = timers.Queue[T]
 
 func (p *Scheduled[T, R]) initQueue() { p.queue.Init(p.x.Clock()) }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*Scheduled[T, R]) getTask(*scheduledWorker[T, R], *scheduledTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*Scheduled[T, R]) taskGetter(*scheduledWorker[T, R], *scheduledTaker) func() bool {
+	return func() bool { return false }
+}
 
 // scheduledTaker is what getTask keeps between calls.
 type scheduledTaker struct{}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/executor/queue/ring"
+	"github.com/poolgen/poolgen/internal/sizes"
 )
 
 // intake is the way in for a submitter that has a lease. It leaves its task in a ring, and
@@ -41,7 +42,7 @@ func (q *Queue[T, K]) OfferAll(tasks []T, job *queue.Job) (n int) {
 // Nor may a key become ready by time alone, since nothing would say whether that was before or after
 // a task came. A task that comes that way may turn out to be delayed.
 func (q *Queue[T, K]) Grant(lease queue.Lease) {
-	credits := min(lease.Ready, lease.Delayed)
+	credits := min(lease.Ready, lease.Delayed, sizes.BulkStep) // they are all filed in one hold of the lock
 	isTimeless := !q.limit.Binds() && q.retries == 0
 	if credits > 0 && isTimeless && q.flow.PerKeyQueue == math.MaxInt && !q.flow.Coalesce && q.flow.BatchSize == 0 {
 		q.intake.ring.MakeRoom()

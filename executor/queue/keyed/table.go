@@ -84,7 +84,7 @@ func (t *table[T, K]) remove(k *key[T, K]) {
 }
 
 // keptChains lets the keys of a steady load come and go without the table following them. It is 32 kB.
-const keptChains = 4 * sizes.Segment
+const keptChains = 2 * sizes.Segment
 
 func (t *table[T, K]) dropLastChain() {
 	last := len(t.chains) - 1
@@ -102,7 +102,7 @@ func (t *table[T, K]) dropLastChain() {
 // each calls visit for every key, and between after every chain. Only between may change the table,
 // and if it does, a key may be missed or met twice.
 func (t *table[T, K]) each(visit func(*key[T, K]), between func(chain int)) {
-	for i := 0; i < len(t.chains); i++ {
+	for i := 0; i < len(t.chains); i++ { //nolint:intrange // between may change the length
 		for k := t.chains[i]; k != nil; k = k.nextInChain {
 			visit(k)
 		}

@@ -8,12 +8,14 @@ import (
 
 // node holds a leaf's tasks or, higher up, the first task under each child.
 type node[T any] struct {
-	parent    *node[T]
-	children  []*node[T] // beside tasks, in an inner node
-	extras    []extra    // beside tasks, in a leaf; nil until one has a job or a time
-	from, end int        // the positions in use; the first can leave without a shift
-	inner     bool
+	// A search reads only these of a leaf, so they share a cache line.
 	tasks     []T
+	from, end int // the positions in use; the first can leave without a shift
+	inner     bool
+
+	parent   *node[T]
+	children []*node[T] // beside tasks, in an inner node
+	extras   []extra    // beside tasks, in a leaf; nil until one has a job or a time
 }
 
 // extra is the rest of a leaf's entry.

@@ -44,7 +44,7 @@ func (q *Queue[T]) pass(head Cursor, first *Segment[T], n int) {
 func (q *Queue[T]) PopFilled(into *queue.Entry[T], popped func()) {
 	head, first := q.Head(), q.First()
 	n := 0
-	for ; first.Holds(head.plus(n)); n++ {
+	for ; first.holds(head.plus(n)); n++ {
 		first.emptyAll(head.plus(n), into)
 		popped()
 	}
@@ -52,7 +52,7 @@ func (q *Queue[T]) PopFilled(into *queue.Entry[T], popped func()) {
 }
 
 // HeadIsFilled reports whether PopFilled would find anything.
-func (q *Queue[T]) HeadIsFilled() bool { return q.First().Holds(q.Head()) }
+func (q *Queue[T]) HeadIsFilled() bool { return q.First().holds(q.Head()) }
 
 // AwaitHead reports whether any slot is claimed, and if so waits until PopFilled will find it.
 func (q *Queue[T]) AwaitHead() bool {

@@ -40,5 +40,5 @@ func (t *Taker[T]) KeepDistance(head Cursor, job *queue.Job) {
 
 // isFilledAhead reports whether the slot n places on is filled, or the last one if that is nearer.
 func (s *Segment[T]) isFilledAhead(from Cursor, n int) bool {
-	return s.Holds(from.plus(min(n, len(s.slots)-1-int(from.Index()))))
+	return s.holds(from.plus(min(n, len(s.slots)-1-int(from.Index()))))
 }

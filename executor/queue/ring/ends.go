@@ -67,5 +67,10 @@ func (e *Ends) Advance(head Cursor) bool {
 	return e.head.CompareAndSwap(uint64(head), uint64(head+step))
 }
 
-// Backoff is for a worker that has lost a slot to another.
-func Backoff() { rt.Backoff() }
+// Backoff is for a worker that has lost the slot at head to another. It waits a moment, and reports
+// whether the others have taken so many meanwhile that their tasks are too short to be worth sharing.
+func (e *Ends) Backoff(head Cursor) (isOutpaced bool) {
+	const many = 8 // a task then lasts no longer than a cache line can take to reach another core
+	rt.Backoff()
+	return e.Head().position()-head.position() >= many*step
+}

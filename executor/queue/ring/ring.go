@@ -41,7 +41,7 @@ type Queue[T any] struct {
 
 // Init prepares an empty ring.
 func (q *Queue[T]) Init() {
-	q.slots = min(max(sizes.SegmentBytes/int(unsafe.Sizeof(slot[T]{})), 1), sizes.Segment)
+	q.slots = min(max(sizes.SegmentBytes/int(unsafe.Sizeof(Slot[T]{})), 1), sizes.Segment)
 	// The first segment has no slots, so a pool that is never used allocates none.
 	start := &Segment[T]{base: Cursor(0).plus(span)}
 	q.first.Store(start)
@@ -152,7 +152,7 @@ func (q *Queue[T]) extend() *Segment[T] {
 	if !reused || !s.isLeft() { // a worker that is slow to report keeps its segment to itself
 		// The first segments are short, so that a pool that lives for a few tasks is cheap.
 		const first, growth = 16, 8
-		s = &Segment[T]{slots: make([]slot[T], min(max(growth*len(full.slots), first), q.slots))}
+		s = &Segment[T]{slots: make([]Slot[T], min(max(growth*len(full.slots), first), q.slots))}
 	}
 	s.base, s.holes, s.passed, s.prev = full.base.plus(span), 0, 0, full
 	s.emptied.Store(0)
@@ -183,7 +183,7 @@ func (q *Queue[T]) seekFilled() (head Cursor, first *Segment[T], found bool) {
 	for q.len() > 0 {
 		head, first = q.Head(), q.First()
 		switch {
-		case first.Holds(head):
+		case first.holds(head):
 			return head, first, true
 		case q.Head() != head: // a worker was quicker
 		case first.next != nil && int(head.Index()) == first.end:
@@ -222,7 +222,7 @@ func (q *Queue[T]) release(s *Segment[T]) {
 	// The collector frees spare segments, but only in its second cycle. So keep none from
 	// a backlog that is longer, or takes more memory, than a steady load is likely to.
 	const mostSpareBytes = 2 << 20
-	if len(s.slots) == q.slots && q.offset <= min(sizes.LongBacklog, mostSpareBytes/int(unsafe.Sizeof(slot[T]{}))) {
+	if len(s.slots) == q.slots && q.offset <= min(sizes.LongBacklog, mostSpareBytes/int(unsafe.Sizeof(Slot[T]{}))) {
 		q.spare.Put(s)
 	}
 }

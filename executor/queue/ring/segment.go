@@ -20,7 +20,7 @@ const (
 // Segment is a run of slots. Submitters fill only the last segment, and workers take
 // only from the first. Those in between belong to the lock's holder.
 type Segment[T any] struct {
-	slots []slot[T]
+	slots []Slot[T]
 
 	// Set once, by the lock's holder, when a task first needs it. It publishes the array.
 	extras atomic.Pointer[extras]
@@ -37,7 +37,8 @@ type Segment[T any] struct {
 	next, prev *Segment[T]
 }
 
-type slot[T any] struct {
+// Slot is the place of one task.
+type Slot[T any] struct {
 	// Stored by the submitter, which publishes the task, and by the lock's holder while the head is closed or elsewhere.
 	tag  atomic.Uint64
 	task T
@@ -76,11 +77,20 @@ func (s *Segment[T]) fill(at Cursor, task T, job *queue.Job, arrived queue.Insta
 	slot.tag.Store(tag)
 }
 
-// Holds reports whether the slot at the head has its task.
-func (s *Segment[T]) Holds(head Cursor) bool {
+// Filled returns the slot at the head if that has its task, and otherwise nil.
+func (s *Segment[T]) Filled(head Cursor) *Slot[T] {
 	i := head.Index()
-	return i < uint(len(s.slots)) && s.slots[i].tag.Load()&^(hasJob|hasTime) == uint64(head.position())|filled
+	if i >= uint(len(s.slots)) {
+		return nil
+	}
+	slot := &s.slots[i]
+	if slot.tag.Load()&^(hasJob|hasTime) != uint64(head.position())|filled {
+		return nil
+	}
+	return slot
 }
+
+func (s *Segment[T]) holds(head Cursor) bool { return s.Filled(head) != nil }
 
 func (s *Segment[T]) isHole(head Cursor) bool {
 	i := head.Index()
@@ -89,13 +99,12 @@ func (s *Segment[T]) isHole(head Cursor) bool {
 
 // Empty moves the task out of a slot that the caller has won. If it reports true, EmptyExtras must
 // follow; the compiler would not inline the two as one. It reads the tag afresh, because
-// a Walk may have given the slot a job between Holds and the caller's swap.
-func (s *Segment[T]) Empty(at Cursor, into *queue.Entry[T]) (hasExtras bool) {
-	slot := &s.slots[at.Index()]
+// a Walk may have given the slot a job between Filled and the caller's swap.
+func (s *Slot[T]) Empty(into *queue.Entry[T]) (hasExtras bool) {
 	var none T
-	into.Task = slot.task
-	slot.task, into.Job, into.At = none, nil, 0
-	return slot.tag.Load()&(hasJob|hasTime) != 0
+	into.Task = s.task
+	s.task, into.Job, into.At = none, nil, 0
+	return s.tag.Load()&(hasJob|hasTime) != 0
 }
 
 // EmptyExtras moves out the slot's job and time.
@@ -108,7 +117,7 @@ func (s *Segment[T]) EmptyExtras(at Cursor, into *queue.Entry[T]) {
 }
 
 func (s *Segment[T]) emptyAll(at Cursor, into *queue.Entry[T]) {
-	hasExtras := s.Empty(at, into)
+	hasExtras := s.slots[at.Index()].Empty(into)
 	if hasExtras {
 		s.EmptyExtras(at, into)
 	}

@@ -302,8 +302,10 @@ func (p *cachedRetryState) openState(ctx context.Context) (opened core.WorkerSta
 func (p *cachedRetryStateRunner) runWorker(w *cachedRetryStateWorker) {
 	var t cachedRetryStateTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -317,11 +319,13 @@ func (p *cachedRetryStateRunner) runWorker(w *cachedRetryStateWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -340,8 +344,10 @@ func (p *cachedRetryState) offer(task *harness.Task) bool {
 	return true
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*cachedRetryState) getTask(*cachedRetryStateWorker, *cachedRetryStateTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*cachedRetryState) taskGetter(*cachedRetryStateWorker, *cachedRetryStateTaker) func() bool {
+	return func() bool { return false }
+}
 
 // cachedRetryStateTaker is what getTask keeps between calls.
 type cachedRetryStateTaker struct{}

@@ -321,8 +321,10 @@ func (p *eagerKeyRateRetry) start(config core.Config[*harness.Task]) error {
 func (p *eagerKeyRateRetry) runWorker(w *eagerKeyRateRetryWorker) {
 	var t eagerKeyRateRetryTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -336,11 +338,13 @@ func (p *eagerKeyRateRetry) runWorker(w *eagerKeyRateRetryWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -356,9 +360,9 @@ func (p *eagerKeyRateRetry) BusiestKeys(n int) []executor.KeyLoad[any] {
 	return core.BusiestKeys(&p.x, &p.queue, n)
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*eagerKeyRateRetry) getTask(*eagerKeyRateRetryWorker, *eagerKeyRateRetryTaker) bool {
-	return false
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*eagerKeyRateRetry) taskGetter(*eagerKeyRateRetryWorker, *eagerKeyRateRetryTaker) func() bool {
+	return func() bool { return false }
 }
 
 // eagerKeyRateRetryTaker is what getTask keeps between calls.

@@ -293,8 +293,10 @@ func (p *keyed) start(config core.Config[*harness.Task]) error {
 func (p *keyed) runWorker(w *keyedWorker) {
 	var t keyedTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -308,11 +310,13 @@ func (p *keyed) runWorker(w *keyedWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -328,8 +332,10 @@ func (p *keyed) BusiestKeys(n int) []executor.KeyLoad[any] {
 	return core.BusiestKeys(&p.x, &p.queue, n)
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*keyed) getTask(*keyedWorker, *keyedTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*keyed) taskGetter(*keyedWorker, *keyedTaker) func() bool {
+	return func() bool { return false }
+}
 
 // keyedTaker is what getTask keeps between calls.
 type keyedTaker struct{}

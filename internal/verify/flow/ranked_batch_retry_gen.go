@@ -310,14 +310,13 @@ func (p *rankedBatchRetry) initQueue() { p.queue.Init(p.search) }
 // strides and then in steps: a binary search compares less, but its branches cannot be guessed.
 func (p *rankedBatchRetry) search(task *harness.Task, sorted []*harness.Task) int {
 	const stride = 8 // about the square root of a node's size
-	i := len(sorted)
-	for i > stride && p.order(task, sorted[i-stride]) < 0 {
-		i -= stride
+	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+		sorted = sorted[:len(sorted)-stride]
 	}
-	for i > 0 && p.order(task, sorted[i-1]) < 0 {
-		i--
+	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+		sorted = sorted[:len(sorted)-1]
 	}
-	return i
+	return len(sorted)
 }
 
 func (p *rankedBatchRetry) parts() core.Parts[*harness.Task, int] {

@@ -287,8 +287,10 @@ func (p *rated) start(config core.Config[*harness.Task]) error {
 func (p *rated) runWorker(w *ratedWorker) {
 	var t ratedTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -302,11 +304,13 @@ func (p *rated) runWorker(w *ratedWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -325,8 +329,10 @@ func (p *rated) offer(task *harness.Task) bool {
 	return true
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*rated) getTask(*ratedWorker, *ratedTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*rated) taskGetter(*ratedWorker, *ratedTaker) func() bool {
+	return func() bool { return false }
+}
 
 // ratedTaker is what getTask keeps between calls.
 type ratedTaker struct{}

@@ -283,8 +283,10 @@ func (p *retried) start(config core.Config[*harness.Task]) error {
 func (p *retried) runWorker(w *retriedWorker) {
 	var t retriedTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -298,11 +300,13 @@ func (p *retried) runWorker(w *retriedWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -321,8 +325,10 @@ func (p *retried) offer(task *harness.Task) bool {
 	return true
 }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*retried) getTask(*retriedWorker, *retriedTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*retried) taskGetter(*retriedWorker, *retriedTaker) func() bool {
+	return func() bool { return false }
+}
 
 // retriedTaker is what getTask keeps between calls.
 type retriedTaker struct{}

@@ -336,8 +336,10 @@ func (p *scheduledState) openState(ctx context.Context) (opened core.WorkerState
 func (p *scheduledStateRunner) runWorker(w *scheduledStateWorker) {
 	var t scheduledStateTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -351,11 +353,13 @@ func (p *scheduledStateRunner) runWorker(w *scheduledStateWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -366,8 +370,10 @@ type scheduledStateQueue = timers.Queue[*harness.Task]
 
 func (p *scheduledState) initQueue() { p.queue.Init(p.x.Clock()) }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*scheduledState) getTask(*scheduledStateWorker, *scheduledStateTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*scheduledState) taskGetter(*scheduledStateWorker, *scheduledStateTaker) func() bool {
+	return func() bool { return false }
+}
 
 // scheduledStateTaker is what getTask keeps between calls.
 type scheduledStateTaker struct{}

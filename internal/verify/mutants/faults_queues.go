@@ -6,7 +6,7 @@ var (
 	timersTest  = queueTest("TestTheTimerQueue")
 )
 
-const readSlot = "hasExtras := segment.Empty(head, &w.Entry)\n\t\t\tif hasExtras {\n\t\t\t\tsegment.EmptyExtras(head, &w.Entry)\n\t\t\t}\n\t\t\t"
+const readSlot = "hasExtras := slot.Empty(&w.Entry)\n\t\t\t\tif hasExtras {\n\t\t\t\t\tsegment.EmptyExtras(head, &w.Entry)\n\t\t\t\t}\n\t\t\t\t"
 
 // queueFaults are in the ring, the ordered queue and the timers.
 var queueFaults = []mutant{

@@ -269,8 +269,10 @@ func (p *cached) start(config core.Config[*harness.Task]) error {
 func (p *cached) runWorker(w *cachedWorker) {
 	var t cachedTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -284,11 +286,13 @@ func (p *cached) runWorker(w *cachedWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -309,31 +313,36 @@ func (p *cached) offer(task *harness.Task) bool {
 
 type cachedTaker = ring.Taker[*harness.Task]
 
-// getTask takes a busy worker's next task without the lock, if there is one at hand. It looks
-// at the slot and not at the tail, whose cache line the submitters own. It reads no clock:
-// the pool's one alarm expires idle workers.
-func (p *cached) getTask(w *cachedWorker, t *cachedTaker) bool {
-	for {
-		head := p.queue.Head()
-		segment := p.queue.First()
-		holds := segment.Holds(head)
-		switch {
-		case head.Closed():
-			return false
-		case holds && p.queue.Advance(head):
-			hasExtras := segment.Empty(head, &w.Entry)
-			if hasExtras {
-				segment.EmptyExtras(head, &w.Entry)
+// taskGetter returns getTask, which takes a busy worker's next task without the lock, if there is one
+// at hand. It looks at the slot and not at the tail, whose cache line the submitters own. It reads no
+// clock: the pool's one alarm expires idle workers.
+func (p *cached) taskGetter(w *cachedWorker, t *cachedTaker) func() bool {
+	return func() bool {
+		for {
+			head := p.queue.Head()
+			segment := p.queue.First()
+			slot := segment.Filled(head)
+			switch {
+			case head.Closed():
+				return false
+			case slot == nil:
+				if p.queue.Head() == head {
+					return false
+				}
+			case p.queue.Advance(head):
+				hasExtras := slot.Empty(&w.Entry)
+				if hasExtras {
+					segment.EmptyExtras(head, &w.Entry)
+				}
+				t.Emptied(segment)
+				if head.BeginsStride() {
+					t.KeepDistance(head, w.Job)
+				}
+				return true
+			case p.queue.Backoff(head):
+				w.Outpaced = true
+				return false
 			}
-			t.Emptied(segment)
-			if head.BeginsStride() {
-				t.KeepDistance(head, w.Job)
-			}
-			return true
-		case p.queue.Head() == head:
-			return false
-		default:
-			ring.Backoff()
 		}
 	}
 }

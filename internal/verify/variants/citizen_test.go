@@ -152,7 +152,8 @@ func TestHotPathInlines(t *testing.T) {
 	require.NoError(t, err, "%s", report)
 	for _, callee := range []string{
 		`ring.\(\*Ends\).Tail`, `ring.\(\*Ends\).Head`, `ring.\(\*Ends\).Claim`, `ring.\(\*Ends\).Advance`,
-		`ring.\(\*Segment\[.*\]\).Fill`, `ring.\(\*Segment\[.*\]\).Holds`, `ring.\(\*Segment\[.*\]\).Empty`,
+		`ring.\(\*Segment\[.*\]\).Fill`, `ring.\(\*Segment\[.*\]\).Filled`, `ring.\(\*Slot\[.*\]\).Empty`,
+		`.*taskGetter.func1`,
 		`core.\(\*Executor\[.*\]\).Hooked`, `core.\(\*Worker\[.*\]\).Publish`, `run`,
 	} {
 		assert.True(t, regexp.MustCompile(`fixed_pool_gen.go:.* inlining call to `+callee+"\n").Match(report), "%s is no longer inlined", callee)

@@ -279,8 +279,10 @@ func (p *eagerByRank) start(config core.Config[*harness.Task]) error {
 func (p *eagerByRank) runWorker(w *eagerByRankWorker) {
 	var t eagerByRankTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -294,11 +296,13 @@ func (p *eagerByRank) runWorker(w *eagerByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -313,14 +317,13 @@ func (p *eagerByRank) initQueue() { p.queue.Init(p.search) }
 // strides and then in steps: a binary search compares less, but its branches cannot be guessed.
 func (p *eagerByRank) search(task *harness.Task, sorted []*harness.Task) int {
 	const stride = 8 // about the square root of a node's size
-	i := len(sorted)
-	for i > stride && p.order(task, sorted[i-stride]) < 0 {
-		i -= stride
+	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+		sorted = sorted[:len(sorted)-stride]
 	}
-	for i > 0 && p.order(task, sorted[i-1]) < 0 {
-		i--
+	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+		sorted = sorted[:len(sorted)-1]
 	}
-	return i
+	return len(sorted)
 }
 
 // eagerByRankTaker is what getTask keeps between calls.
@@ -329,11 +332,13 @@ type eagerByRankTaker struct{}
 // Leave has nothing to report.
 func (*eagerByRankTaker) Leave() {}
 
-// getTask takes a busy worker's next task, under the lock.
-func (p *eagerByRank) getTask(w *eagerByRankWorker, _ *eagerByRankTaker) bool {
-	found := w.LockToTake() && p.queue.Pop(&w.Entry)
-	w.Unlock()
-	return found
+// taskGetter returns getTask, which takes a busy worker's next task under the lock.
+func (p *eagerByRank) taskGetter(w *eagerByRankWorker, _ *eagerByRankTaker) func() bool {
+	return func() bool {
+		found := w.LockToTake() && p.queue.Pop(&w.Entry)
+		w.Unlock()
+		return found
+	}
 }
 
 func (p *eagerByRank) parts() core.Parts[*harness.Task, struct{}] {

@@ -281,8 +281,10 @@ func (p *elasticByRank) start(config core.Config[*harness.Task]) error {
 func (p *elasticByRank) runWorker(w *elasticByRankWorker) {
 	var t elasticByRankTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -296,11 +298,13 @@ func (p *elasticByRank) runWorker(w *elasticByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -315,14 +319,13 @@ func (p *elasticByRank) initQueue() { p.queue.Init(p.search) }
 // strides and then in steps: a binary search compares less, but its branches cannot be guessed.
 func (p *elasticByRank) search(task *harness.Task, sorted []*harness.Task) int {
 	const stride = 8 // about the square root of a node's size
-	i := len(sorted)
-	for i > stride && p.order(task, sorted[i-stride]) < 0 {
-		i -= stride
+	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+		sorted = sorted[:len(sorted)-stride]
 	}
-	for i > 0 && p.order(task, sorted[i-1]) < 0 {
-		i--
+	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+		sorted = sorted[:len(sorted)-1]
 	}
-	return i
+	return len(sorted)
 }
 
 // elasticByRankTaker is what getTask keeps between calls.
@@ -331,11 +334,13 @@ type elasticByRankTaker struct{}
 // Leave has nothing to report.
 func (*elasticByRankTaker) Leave() {}
 
-// getTask takes a busy worker's next task, under the lock.
-func (p *elasticByRank) getTask(w *elasticByRankWorker, _ *elasticByRankTaker) bool {
-	found := w.LockToTake() && p.queue.Pop(&w.Entry)
-	w.Unlock()
-	return found
+// taskGetter returns getTask, which takes a busy worker's next task under the lock.
+func (p *elasticByRank) taskGetter(w *elasticByRankWorker, _ *elasticByRankTaker) func() bool {
+	return func() bool {
+		found := w.LockToTake() && p.queue.Pop(&w.Entry)
+		w.Unlock()
+		return found
+	}
 }
 
 func (p *elasticByRank) parts() core.Parts[*harness.Task, int] {

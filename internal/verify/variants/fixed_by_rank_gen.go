@@ -275,8 +275,10 @@ func (p *fixedByRank) start(config core.Config[*harness.Task]) error {
 func (p *fixedByRank) runWorker(w *fixedByRankWorker) {
 	var t fixedByRankTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -290,11 +292,13 @@ func (p *fixedByRank) runWorker(w *fixedByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -309,14 +313,13 @@ func (p *fixedByRank) initQueue() { p.queue.Init(p.search) }
 // strides and then in steps: a binary search compares less, but its branches cannot be guessed.
 func (p *fixedByRank) search(task *harness.Task, sorted []*harness.Task) int {
 	const stride = 8 // about the square root of a node's size
-	i := len(sorted)
-	for i > stride && p.order(task, sorted[i-stride]) < 0 {
-		i -= stride
+	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+		sorted = sorted[:len(sorted)-stride]
 	}
-	for i > 0 && p.order(task, sorted[i-1]) < 0 {
-		i--
+	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+		sorted = sorted[:len(sorted)-1]
 	}
-	return i
+	return len(sorted)
 }
 
 // fixedByRankTaker is what getTask keeps between calls.
@@ -325,11 +328,13 @@ type fixedByRankTaker struct{}
 // Leave has nothing to report.
 func (*fixedByRankTaker) Leave() {}
 
-// getTask takes a busy worker's next task, under the lock.
-func (p *fixedByRank) getTask(w *fixedByRankWorker, _ *fixedByRankTaker) bool {
-	found := w.LockToTake() && p.queue.Pop(&w.Entry)
-	w.Unlock()
-	return found
+// taskGetter returns getTask, which takes a busy worker's next task under the lock.
+func (p *fixedByRank) taskGetter(w *fixedByRankWorker, _ *fixedByRankTaker) func() bool {
+	return func() bool {
+		found := w.LockToTake() && p.queue.Pop(&w.Entry)
+		w.Unlock()
+		return found
+	}
 }
 
 func (p *fixedByRank) parts() core.Parts[*harness.Task, int] {

@@ -267,8 +267,10 @@ func (p *largeByRank) start(config core.Config[large]) error {
 func (p *largeByRank) runWorker(w *largeByRankWorker) {
 	var t largeByRankTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -282,11 +284,13 @@ func (p *largeByRank) runWorker(w *largeByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -301,14 +305,13 @@ func (p *largeByRank) initQueue() { p.queue.Init(p.search) }
 // strides and then in steps: a binary search compares less, but its branches cannot be guessed.
 func (p *largeByRank) search(task large, sorted []large) int {
 	const stride = 8 // about the square root of a node's size
-	i := len(sorted)
-	for i > stride && p.order(task, sorted[i-stride]) < 0 {
-		i -= stride
+	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+		sorted = sorted[:len(sorted)-stride]
 	}
-	for i > 0 && p.order(task, sorted[i-1]) < 0 {
-		i--
+	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+		sorted = sorted[:len(sorted)-1]
 	}
-	return i
+	return len(sorted)
 }
 
 // largeByRankTaker is what getTask keeps between calls.
@@ -317,11 +320,13 @@ type largeByRankTaker struct{}
 // Leave has nothing to report.
 func (*largeByRankTaker) Leave() {}
 
-// getTask takes a busy worker's next task, under the lock.
-func (p *largeByRank) getTask(w *largeByRankWorker, _ *largeByRankTaker) bool {
-	found := w.LockToTake() && p.queue.Pop(&w.Entry)
-	w.Unlock()
-	return found
+// taskGetter returns getTask, which takes a busy worker's next task under the lock.
+func (p *largeByRank) taskGetter(w *largeByRankWorker, _ *largeByRankTaker) func() bool {
+	return func() bool {
+		found := w.LockToTake() && p.queue.Pop(&w.Entry)
+		w.Unlock()
+		return found
+	}
 }
 
 func (p *largeByRank) parts() core.Parts[large, struct{}] {

@@ -307,8 +307,10 @@ func (p *largeScheduled) start(config core.Config[large]) error {
 func (p *largeScheduled) runWorker(w *largeScheduledWorker) {
 	var t largeScheduledTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -322,11 +324,13 @@ func (p *largeScheduled) runWorker(w *largeScheduledWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -337,8 +341,10 @@ type largeScheduledQueue = timers.Queue[large]
 
 func (p *largeScheduled) initQueue() { p.queue.Init(p.x.Clock()) }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*largeScheduled) getTask(*largeScheduledWorker, *largeScheduledTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*largeScheduled) taskGetter(*largeScheduledWorker, *largeScheduledTaker) func() bool {
+	return func() bool { return false }
+}
 
 // largeScheduledTaker is what getTask keeps between calls.
 type largeScheduledTaker struct{}

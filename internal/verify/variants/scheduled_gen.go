@@ -303,8 +303,10 @@ func (p *scheduled) start(config core.Config[*harness.Task]) error {
 func (p *scheduled) runWorker(w *scheduledWorker) {
 	var t scheduledTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -318,11 +320,13 @@ func (p *scheduled) runWorker(w *scheduledWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -333,8 +337,10 @@ type scheduledQueue = timers.Queue[*harness.Task]
 
 func (p *scheduled) initQueue() { p.queue.Init(p.x.Clock()) }
 
-// getTask declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
-func (*scheduled) getTask(*scheduledWorker, *scheduledTaker) bool { return false }
+// taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.
+func (*scheduled) taskGetter(*scheduledWorker, *scheduledTaker) func() bool {
+	return func() bool { return false }
+}
 
 // scheduledTaker is what getTask keeps between calls.
 type scheduledTaker struct{}

@@ -272,8 +272,10 @@ func (p *singleByRank) start(config core.Config[*harness.Task]) error {
 func (p *singleByRank) runWorker(w *singleByRankWorker) {
 	var t singleByRankTaker
 	defer t.Leave()
+	getTask := p.taskGetter(w, &t) // the compiler inlines a long function only if it is a literal with one caller
 	for {
-		if w.Job == nil && w.Retries == 0 && !p.x.Hooked() {
+		hooked := p.x.Hooked()
+		if w.Job == nil && w.Retries == 0 && !hooked {
 			w.InUserCode = true
 			result, err := p.handle(p.x.Context(), w.Task)
 			if err != nil {
@@ -287,11 +289,13 @@ func (p *singleByRank) runWorker(w *singleByRankWorker) {
 				return
 			}
 		}
-		if !p.getTask(w, &t) {
+		if !getTask() {
 			return
 		}
 		w.Publish()
-		w.ResetLabels()
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
 	}
 }
 
@@ -306,14 +310,13 @@ func (p *singleByRank) initQueue() { p.queue.Init(p.search) }
 // strides and then in steps: a binary search compares less, but its branches cannot be guessed.
 func (p *singleByRank) search(task *harness.Task, sorted []*harness.Task) int {
 	const stride = 8 // about the square root of a node's size
-	i := len(sorted)
-	for i > stride && p.order(task, sorted[i-stride]) < 0 {
-		i -= stride
+	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+		sorted = sorted[:len(sorted)-stride]
 	}
-	for i > 0 && p.order(task, sorted[i-1]) < 0 {
-		i--
+	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+		sorted = sorted[:len(sorted)-1]
 	}
-	return i
+	return len(sorted)
 }
 
 // singleByRankTaker is what getTask keeps between calls.
@@ -322,11 +325,13 @@ type singleByRankTaker struct{}
 // Leave has nothing to report.
 func (*singleByRankTaker) Leave() {}
 
-// getTask takes a busy worker's next task, under the lock.
-func (p *singleByRank) getTask(w *singleByRankWorker, _ *singleByRankTaker) bool {
-	found := w.LockToTake() && p.queue.Pop(&w.Entry)
-	w.Unlock()
-	return found
+// taskGetter returns getTask, which takes a busy worker's next task under the lock.
+func (p *singleByRank) taskGetter(w *singleByRankWorker, _ *singleByRankTaker) func() bool {
+	return func() bool {
+		found := w.LockToTake() && p.queue.Pop(&w.Entry)
+		w.Unlock()
+		return found
+	}
 }
 
 func (p *singleByRank) parts() core.Parts[*harness.Task, struct{}] {

@@ -4,6 +4,7 @@ const (
 	Segment      = 4
 	SegmentBytes = 1 << 10
 	LongBacklog  = 8
+	ShortQueue   = 4
 	MinNode      = 4
 	MaxNode      = 4
 	NodeBytes    = 0
