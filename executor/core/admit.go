@@ -189,8 +189,9 @@ func (x *Executor[T, R]) push(e *queue.Entry[T]) error {
 	if x.traits.CallsUserCode {
 		defer x.endExitedSubmit(&returned)
 	}
-	err := x.queue.Push(*e)
-	returned = true
+	x.scratch = *e // since e would escape to the heap
+	err := x.queue.Push(&x.scratch)
+	x.scratch, returned = queue.Entry[T]{}, true
 	if hasMaxWait && err == nil {
 		x.noteArrival(e.Job)
 	}
@@ -226,6 +227,7 @@ func (x *Executor[T, R]) endExitedSubmit(returned *bool) {
 	if recovered != nil {
 		panic(recovered)
 	}
+	x.scratch = queue.Entry[T]{}
 	_ = x.endSubmit(guard.ErrGoexit)
 }
 

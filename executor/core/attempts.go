@@ -59,7 +59,7 @@ func (w *Worker[T, R]) planRetry(err error) {
 func pauseAfter(err error, policy executor.Retry, retries int) (pause time.Duration, allowed bool) {
 	var advice *taskctx.Advice
 	readable := true
-	guard.Call(func() { errors.As(err, &advice) }, func(error) { readable = false }) // an error's methods are user code
+	guard.Call(func() { advice, _ = errors.AsType[*taskctx.Advice](err) }, func(error) { readable = false }) // an error's methods are user code
 	switch {
 	case !readable || advice != nil && advice.Permanent:
 		return 0, false

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -91,10 +92,14 @@ func (c *UntypedConfig) limits(kind Kind) sched.Limits {
 	return limits
 }
 
-func (c *UntypedConfig) validate(shape Shape) error {
+func (c *UntypedConfig) validate(shape Shape, nameOf func(*kinds.Field) string) error {
 	var errs []error
 	for _, fault := range shape.Faults(c.values(shape)) {
-		errs = append(errs, &executor.ConfigError{Field: fault.Field.Name, Problem: fault.Problem})
+		errs = append(errs, &executor.ConfigError{Field: nameOf(fault.Field), Problem: fault.Problem})
 	}
 	return errors.Join(errs...)
 }
+
+// goName and settingsKey are the two ways in which a caller may have named a field.
+func goName(f *kinds.Field) string      { return f.Name }
+func settingsKey(f *kinds.Field) string { return cmp.Or(f.Key, f.Name) }

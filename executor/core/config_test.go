@@ -33,7 +33,7 @@ func TestEachFlowControlFieldHasItsRange(t *testing.T) {
 	shape := kinds.Fixed.Widest()
 	valid := UntypedConfig{Workers: 1, Queue: 1, BatchSize: 1}
 	shape.Defaults().Write(reflect.ValueOf(&valid).Elem())
-	require.NoError(t, valid.validate(shape))
+	require.NoError(t, valid.validate(shape, goName))
 	for want, edit := range map[string]func(*UntypedConfig){
 		"Rate is NaN a second":                               func(c *UntypedConfig) { c.Rate = math.NaN() },
 		"Rate is +Inf a second":                              func(c *UntypedConfig) { c.Rate = math.Inf(1) },
@@ -54,6 +54,6 @@ func TestEachFlowControlFieldHasItsRange(t *testing.T) {
 	} {
 		config := valid
 		edit(&config)
-		assert.ErrorContains(t, config.validate(shape), "executor: "+want)
+		assert.ErrorContains(t, config.validate(shape, goName), "executor: "+want)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/poolgen/poolgen/executor/queue"
 	"github.com/poolgen/poolgen/internal/cell"
 	"github.com/poolgen/poolgen/internal/ctl"
+	"github.com/poolgen/poolgen/internal/kinds"
 	"github.com/poolgen/poolgen/internal/layout"
 	"github.com/poolgen/poolgen/internal/sched"
 )
@@ -63,7 +64,7 @@ type Executor[T, R any] struct {
 	sched sched.Scheduler
 
 	// Under the scheduler's lock.
-	scratch  queue.Entry[T] // for an entry on its way out of the queue; empty between holds
+	scratch  queue.Entry[T] // for an entry on its way into or out of the queue; empty between holds
 	closing  closing[T]
 	arrivals arrivals
 	states   states
@@ -85,7 +86,7 @@ type Executor[T, R any] struct {
 
 // Init prepares the Executor of a new pool.
 func (x *Executor[T, R]) Init(parts Parts[T, R], config Config[T]) error {
-	err := config.validate(parts.Shape)
+	err := config.validate(parts.Shape, goName)
 	if err != nil {
 		return err
 	}
@@ -123,13 +124,17 @@ func (x *Executor[T, R]) Config() Config[T] { return *x.config.Load() }
 // Reconfigure applies an edit whole or not at all. The edit runs unlocked, so
 // it runs again if another Reconfigure has come between.
 func (x *Executor[T, R]) Reconfigure(edit func(Config[T]) Config[T]) error {
+	return x.reconfigure(edit, goName)
+}
+
+func (x *Executor[T, R]) reconfigure(edit func(Config[T]) Config[T], nameOf func(*kinds.Field) string) error {
 	for {
 		old := x.config.Load()
 		config := edit(*old)
 		if config.Name != old.Name {
 			return &executor.ConfigError{Field: "Name", Problem: "cannot change once the pool exists"}
 		}
-		err := config.validate(x.parts.Shape)
+		err := config.validate(x.parts.Shape, nameOf)
 		if err != nil {
 			return err
 		}

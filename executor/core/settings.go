@@ -24,10 +24,10 @@ func (x *Executor[T, R]) Apply(settings executor.Settings) error {
 	if err != nil {
 		return err
 	}
-	return x.Reconfigure(func(config Config[T]) Config[T] {
+	return x.reconfigure(func(config Config[T]) Config[T] {
 		values.Write(reflect.ValueOf(&config.UntypedConfig).Elem())
 		return config
-	})
+	}, settingsKey)
 }
 
 // refuseAbsentFields returns an error for each value whose field a pool of this shape lacks.

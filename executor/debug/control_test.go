@@ -75,7 +75,7 @@ func TestARefusedRequestChangesNothing(t *testing.T) {
 		"a policy":          {post(resize + "&when_full=discard"), http.StatusBadRequest, `"when_full" is not a size`},
 		"a key in a value":  {post(resize + ",when_full%3Ddiscard"), http.StatusBadRequest, "workers"},
 		"not a number":      {post(resize + "&queue=many"), http.StatusBadRequest, `"many"`},
-		"an invalid size":   {post("pool=mail&action=resize&workers=0&queue=9"), http.StatusBadRequest, "Workers"},
+		"an invalid size":   {post("pool=mail&action=resize&workers=0&queue=9"), http.StatusBadRequest, "workers is 0"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mail := newMail(t, 1, 1)

@@ -102,7 +102,7 @@ func (m *model[P]) removed(i int, got *queue.Entry[task[P]]) {
 
 func (m *model[P]) push() {
 	it := m.newItem()
-	require.NoError(m.t, m.queue.Push(m.entry(it)))
+	require.NoError(m.t, m.queue.Push(new(m.entry(it))))
 	m.insert(it)
 }
 

@@ -55,9 +55,9 @@ type Queue[T any] interface {
 	// Traits never change.
 	Traits() Traits
 
-	// Push adds an entry. If its job is Tracked, the queue notes the entry's place in the job, with
+	// Push adds a copy of an entry. If its job is Tracked, the queue notes the entry's place in the job, with
 	// layout.SetNode and Index, for Unlink to find. Push fails, with nothing changed, only if user code has panicked.
-	Push(Entry[T]) error
+	Push(*Entry[T]) error
 
 	// Pop removes the entry that should start now, if there is one.
 	Pop(into *Entry[T]) bool

@@ -56,7 +56,7 @@ func TestASegmentIsUsedAgainOnlyOnceItsTakersHaveReported(t *testing.T) {
 		case 1, 2, 3:
 			before := q.Last()
 			pushed++
-			require.NoError(t, q.Push(queue.Entry[quarter]{Task: quarter{id: pushed}}))
+			require.NoError(t, q.Push(&queue.Entry[quarter]{Task: quarter{id: pushed}}))
 			last := q.Last()
 			if last != before && seen[last] {
 				reuses++
@@ -82,8 +82,8 @@ func TestATakerFindsAJobThatAWalkAddedJustBeforeItsSwap(t *testing.T) {
 		job = queue.Job{Origin: new(cell.Origin)}
 	)
 	q.Init()
-	require.NoError(t, q.Push(queue.Entry[quarter]{}))
-	require.NoError(t, q.Push(queue.Entry[quarter]{}))
+	require.NoError(t, q.Push(&queue.Entry[quarter]{}))
+	require.NoError(t, q.Push(&queue.Entry[quarter]{}))
 	require.True(t, q.Pop(&got)) // which moves the head to the first segment that has slots
 	head, first := q.Head(), q.First()
 	slot := first.Filled(head)

@@ -18,13 +18,16 @@ type Cell[R any] struct {
 
 // Get waits for the result, or for ctx to end.
 func (c *Cell[R]) Get(ctx context.Context) (none R, err error) {
-	if ctx == nil {
+	switch phase := c.Job.Phase(); {
+	case ctx == nil:
 		return none, ErrNilContext
-	}
-	if !c.Job.Phase().Final() && !c.Job.Await(ctx.Done()) {
+	case phase == Succeeded:
+		return c.Value, nil
+	case !phase.Final() && !c.Job.Await(ctx.Done()):
 		return none, ctx.Err()
+	default:
+		return c.Result()
 	}
-	return c.Result()
 }
 
 // Result returns the result of a task that has ended.

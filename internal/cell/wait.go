@@ -96,6 +96,12 @@ func (j *Job) Done() <-chan struct{} {
 
 // CloseDone closes the channel of a job that has ended, if it has one.
 func (j *Job) CloseDone() {
+	if j.attached.Load() != nil {
+		j.closeDone()
+	}
+}
+
+func (j *Job) closeDone() {
 	x := j.extra()
 	if x == nil {
 		return

@@ -65,12 +65,22 @@ func (s *Scheduler) LockBusy() {
 func (s *Scheduler) Unlock() {
 	s.settle()
 	o := &s.owed
+	switch ended := o.ended; {
+	case o.workers != nil || o.submitters != nil || o.errands != nil || o.reports != nil || o.flush || o.terminate:
+		s.unlockAndDoOwed()
+	case ended != nil:
+		o.ended = nil
+		s.mu.Unlock()
+		ended.Notify()
+	default:
+		s.mu.Unlock()
+	}
+}
+
+func (s *Scheduler) unlockAndDoOwed() {
+	o := &s.owed
 	if o.reports != nil {
 		o.errands, o.reports = append(o.errands, o.reports...), nil
-	}
-	if o.workers == nil && o.submitters == nil && o.ended == nil && o.errands == nil && !o.flush && !o.terminate {
-		s.mu.Unlock()
-		return
 	}
 	owed := *o
 	o.workers, o.submitters, o.ended, o.errands, o.flush, o.terminate = nil, nil, nil, nil, false, false

@@ -88,7 +88,7 @@ func (q *Queue[T]) Fit(t queue.Ticket, vacancies int) queue.Fit {
 }
 
 // Push notes when a task came.
-func (q *Queue[T]) Push(e queue.Entry[T]) error {
+func (q *Queue[T]) Push(e *queue.Entry[T]) error {
 	e.At = q.Clock.Refresh()
 	return q.Queue.Push(e)
 }

@@ -24,7 +24,7 @@ func TestAheadCountsTurnsAndNotBacklogs(t *testing.T) {
 	for i, task := range "aaaaaaaabbc" {
 		e := prepared(task, i+1)
 		q.Fit(e.Ticket, 0)
-		require.NoError(t, q.Push(e))
+		require.NoError(t, q.Push(&e))
 	}
 	assert.Equal(t, queue.Ahead{Least: 3, Likely: 3}, q.Ahead(prepared('z', 0)))
 	assert.Equal(t, queue.Ahead{Least: 4, Likely: 8, OfKey: 2, Since: 9}, q.Ahead(prepared('b', 0)))

@@ -101,7 +101,7 @@ func (q *Queue[T, K]) Backlog() queue.Backlog {
 }
 
 // Push adds an entry behind the others of its key.
-func (q *Queue[T, K]) Push(e queue.Entry[T]) error {
+func (q *Queue[T, K]) Push(e *queue.Entry[T]) error {
 	q.add(q.useTicket(e.Ticket), e.Task, e.Job, e.At)
 	return nil
 }
@@ -275,7 +275,7 @@ func (q *Queue[T, K]) Displace(newcomer queue.Entry[T], victim *queue.Entry[T]) 
 	if oldest == nil {
 		return false, nil
 	}
-	err := q.Push(newcomer) // first, since the drop may forget the key
+	err := q.Push(&newcomer) // first, since the drop may forget the key
 	q.drop(oldest, victim)
 	return true, err
 }

@@ -24,7 +24,7 @@ func TestAheadCountsTheMoreUrgentAndTheEqual(t *testing.T) {
 		var tasks []int
 		for range size + size/4 {
 			tasks = append(tasks, r.IntN(ranks))
-			require.NoError(t, q.Push(queue.Entry[int]{Task: tasks[len(tasks)-1]}))
+			require.NoError(t, q.Push(&queue.Entry[int]{Task: tasks[len(tasks)-1]}))
 		}
 		for range size / 4 { // so that the first nodes are partly empty
 			require.True(t, q.Pop(new(queue.Entry[int])))
@@ -42,7 +42,7 @@ func TestAheadFindsTheEarliestArrival(t *testing.T) {
 	var q ordered.Queue[int]
 	q.Init(atLeastAsUrgent)
 	for rank, at := range []queue.Instant{0, 30, 20, 0, 10} {
-		require.NoError(t, q.Push(queue.Entry[int]{Task: rank, At: at}))
+		require.NoError(t, q.Push(&queue.Entry[int]{Task: rank, At: at}))
 	}
 	for rank, want := range []queue.Instant{0, 30, 20, 20, 10} {
 		assert.Equal(t, want, q.Ahead(queue.Entry[int]{Task: rank}).Since)

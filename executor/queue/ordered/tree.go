@@ -65,10 +65,10 @@ func (q *Queue[T]) descend(task T) (*node[T], int) {
 }
 
 // Push adds an entry behind all that are as urgent.
-func (q *Queue[T]) Push(e queue.Entry[T]) error {
+func (q *Queue[T]) Push(e *queue.Entry[T]) error {
 	n, i, err := q.find(e.Task)
 	if err == nil {
-		q.add(n, i, &e)
+		q.add(n, i, e)
 	}
 	return err
 }

@@ -33,6 +33,9 @@ func (a *attempt[T]) entry(job *queue.Job) queue.Entry[T] {
 func (q *Queue[T]) Wrap(below queue.Queue[T], clock *queue.Clock) {
 	q.PassThrough.Wrap(below, clock)
 	q.waiting.Init(func(a attempt[T], sorted []attempt[T]) int {
+		if len(sorted) > 0 && sorted[len(sorted)-1].due <= a.due { // as it mostly is, if the pauses are alike
+			return len(sorted)
+		}
 		return sort.Search(len(sorted), func(i int) bool { return sorted[i].due > a.due })
 	})
 }
@@ -80,7 +83,7 @@ func (q *Queue[T]) Ended(e *queue.Entry[T], _ *queue.Outcome) (again bool) {
 	if !e.Requeue() {
 		return false
 	}
-	_ = q.waiting.Push(queue.Entry[attempt[T]]{Task: attempt[T]{e.At, e.Retries, e.Task}, Job: e.Job}) // comparing instants cannot fail
+	_ = q.waiting.Push(&queue.Entry[attempt[T]]{Task: attempt[T]{e.At, e.Retries, e.Task}, Job: e.Job}) // comparing instants cannot fail
 	q.shareCapacity()
 	return true
 }

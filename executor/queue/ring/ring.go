@@ -131,7 +131,7 @@ func (q *Queue[T]) OfferAll(tasks []T, job *queue.Job) int {
 }
 
 // Push adds an entry. No credits are out.
-func (q *Queue[T]) Push(e queue.Entry[T]) error {
+func (q *Queue[T]) Push(e *queue.Entry[T]) error {
 	last, tail := q.Last(), q.Tail()
 	if int(tail.Index()) == len(last.slots) {
 		last = q.extend()
@@ -232,5 +232,5 @@ func (q *Queue[T]) Displace(newcomer queue.Entry[T], victim *queue.Entry[T]) (bo
 	if !q.Pop(victim) {
 		return false, nil
 	}
-	return true, q.Push(newcomer)
+	return true, q.Push(&newcomer)
 }

@@ -88,7 +88,7 @@ func (q *Queue[T]) number(job *queue.Job, flags uint32) {
 }
 
 // Push adds a timer.
-func (q *Queue[T]) Push(e queue.Entry[T]) error {
+func (q *Queue[T]) Push(e *queue.Entry[T]) error {
 	*layout.Task[T](e.Job) = e.Task
 	q.wantsIntake = e.Delayed && e.Job.Origin.Plan == nil
 	if !e.Delayed {
@@ -113,7 +113,7 @@ func (q *Queue[T]) arm(job *queue.Job, due queue.Instant) {
 		return
 	}
 	q.number(job, onWall)
-	_ = q.wall.Push(queue.Entry[time.Time]{Task: plan.wall, Job: job}) // comparing times cannot fail
+	_ = q.wall.Push(&queue.Entry[time.Time]{Task: plan.wall, Job: job}) // comparing times cannot fail
 	if q.wall.Peek().Job == job {
 		q.lookAtWall()
 	}
@@ -142,7 +142,7 @@ func (q *Queue[T]) lookAtWall() (due queue.Instant, reached bool) {
 
 // Pop removes the timer that has been due the longest.
 func (q *Queue[T]) Pop(into *queue.Entry[T]) bool {
-	k, i, following := q.wheel.first(q.isReached)
+	k, i, following := q.wheel.first(q.passed(), q.isReached)
 	if q.wall.Len() > 0 && q.reached(q.wallNext) {
 		due, reached := q.lookAtWall()
 		job := q.wall.Peek().Job

@@ -164,14 +164,14 @@ func (w *wheel) nextDue() queue.Instant {
 	return w.buckets[w.nearest()].earliest
 }
 
-// first finds the earliest timer, if its time has been reached. It may also find nothing
+// first finds the earliest timer, if its time has been reached, as any up to passed has. It may also find nothing
 // because it has done enough for one hold of the lock; nextDue then stays reached.
 // Following is for the caller to pass to removeFirst.
-func (w *wheel) first(reached func(queue.Instant) bool) (k *block, i int, following queue.Instant) {
+func (w *wheel) first(passed queue.Instant, reached func(queue.Instant) bool) (k *block, i int, following queue.Instant) {
 	for moves := 0; w.size > 0 && moves < sizes.CascadeStep; moves++ {
 		nearest := w.nearest()
 		b := &w.buckets[nearest]
-		if !reached(b.earliest) {
+		if b.earliest > passed && !reached(b.earliest) {
 			break
 		}
 		if w.cascading != 0 || nearest >= fanOut && b.first != b.last {
@@ -180,7 +180,7 @@ func (w *wheel) first(reached func(queue.Instant) bool) (k *block, i int, follow
 			continue
 		}
 		i, b.earliest, following = b.first.earliest()
-		if !reached(b.earliest) {
+		if b.earliest > passed && !reached(b.earliest) {
 			break
 		}
 		return b.first, i, following

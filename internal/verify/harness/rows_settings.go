@@ -69,7 +69,7 @@ var settingsRows = []row{
 		before := e.Config()
 		var fault *executor.ConfigError
 		e.ErrorAs(e.apply("when_full=block,keep_alive=-1s"), &fault)
-		e.Equal("KeepAlive", fault.Field)
+		e.Equal("keep_alive", fault.Field)
 		e.Equal(before, e.Config())
 	}},
 	// Each key that the pool lacks is refused by name.

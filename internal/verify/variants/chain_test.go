@@ -82,7 +82,7 @@ type cost struct {
 }
 
 // The tasks that measure. They are a multiple of every cycle of links and pools apart.
-const earlyTask, lastTask = 300, 3300
+const earlyTask, lastTask = 300, 9300
 
 func (c *chain) submit(ctx context.Context, n int) {
 	started := make(chan struct{})
