@@ -3,7 +3,7 @@ module github.com/poolgen/poolgen/contrib/otel
 go 1.26.0
 
 require (
-	github.com/poolgen/poolgen v0.0.0-20270104215740-8fa96970f22f
+	github.com/poolgen/poolgen v0.0.0-20270105213226-bb369cdefa62
 	github.com/stretchr/testify v1.12.1
 	go.opentelemetry.io/otel v1.48.0
 	go.opentelemetry.io/otel/sdk v1.48.0
