@@ -27,6 +27,8 @@ const (
 	roundsForWaiters = 2
 	// A worker that joins in a flood slows the others for about a round, so it stays away for several.
 	roundsAside = 4
+	// Fewer tasks than this are gone within a round, and a worker that stayed away would only keep a processor from others.
+	leastToStepAside = 128
 	// By this many tasks, the cost of coming back is spread thinly enough.
 	fullBatch = 512
 )
@@ -80,6 +82,9 @@ func (s *Scheduler) linger(w *Worker) {
 // StepAside is for a searching worker whose rivals get through the tasks faster without it. It releases
 // the lock for a few rounds, and offers its processor, which their submitter may well be waiting for.
 func (s *Scheduler) StepAside() {
+	if s.queue.Backlog().Ready < leastToStepAside {
+		return
+	}
 	s.Unlock()
 	for range roundsAside {
 		rt.Spin(cyclesPerRound)
