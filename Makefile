@@ -1,5 +1,5 @@
 MODULES := . bench contrib/prometheus contrib/otel examples/jetstream examples/ledger
-LINT_VERSION := v2.15.0
+LINT_VERSION := v2.16.0
 LINT := $(CURDIR)/bin/$(LINT_VERSION)/golangci-lint
 # The template variants, and the explorer's scenarios, that a plain build leaves out.
 TAGS := priority scheduled key rate priority,retry batch key,batch,state state

@@ -1,6 +1,6 @@
 module github.com/poolgen/poolgen
 
-go 1.26.0
+go 1.27.0
 
 require (
 	github.com/agnivade/levenshtein v1.2.2
@@ -20,7 +20,7 @@ require (
 require (
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.51.0 // indirect
-	golang.org/x/text v0.14.0 // indirect
+	golang.org/x/text v0.45.0 // indirect
 )
 
 tool github.com/poolgen/poolgen/cmd/poolgen

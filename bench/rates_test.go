@@ -71,8 +71,7 @@ func (j *rateJudge) drive(p intPool, random *rand.Rand, changeLimit func()) {
 	const tasks = 300
 	gaps := []time.Duration{1, 1, 1, 5 * time.Millisecond, 50 * time.Millisecond, 300 * time.Millisecond}
 	for range tasks {
-		time.Sleep(time.Duration(random.Int64N(int64(gaps[random.IntN(len(gaps))]))))
-		synctest.Wait()
+		synctest.Sleep(time.Duration(random.Int64N(int64(gaps[random.IntN(len(gaps))]))))
 		if random.IntN(40) == 0 {
 			changeLimit()
 		}

@@ -100,7 +100,7 @@ func TestSnippetsCompile(t *testing.T) {
 			write(name+strconv.Itoa(programs)+"/page.go", string(source))
 		}
 	}
-	write("go.mod", "module manual\n\ngo 1.26.0\n")
+	write("go.mod", "module manual\n\ngo 1.27.0\n")
 	goTool("work", "init", ".", root, filepath.Join(root, "contrib/otel"), filepath.Join(root, "contrib/prometheus"))
 	goTool("tool", "poolgen", "./...")
 	goTool("vet", "./...")

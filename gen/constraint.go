@@ -11,7 +11,7 @@ import (
 )
 
 // oldestGo is the go line of poolgen's go.mod. No module that has a pool can ask for less.
-const oldestGo = "go1.26"
+const oldestGo = "go1.27"
 
 // buildLine returns the expression of a file's //go:build line or, failing that, of its // +build lines. It may be nil.
 func buildLine(file *ast.File) (expr constraint.Expr) {

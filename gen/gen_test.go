@@ -48,7 +48,7 @@ func (S[V, K]) all([][]K) (v []V) { return v }
 func newPackage(tb testing.TB) string {
 	tb.Helper()
 	dir := tb.TempDir()
-	require.NoError(tb, os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module app\ngo 1.26\n"), 0o600))
+	require.NoError(tb, os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module app\ngo 1.27\n"), 0o600))
 	require.NoError(tb, os.WriteFile(filepath.Join(dir, "app.go"), []byte(source), 0o600))
 	return dir
 }

@@ -1,6 +1,6 @@
 module github.com/poolgen/poolgen/contrib/otel
 
-go 1.26.0
+go 1.27.0
 
 require (
 	github.com/poolgen/poolgen v0.0.0-20270105213226-bb369cdefa62

@@ -1,8 +1,9 @@
 module github.com/poolgen/poolgen/contrib/prometheus
 
-go 1.26.0
+go 1.27.0
 
 require (
+	github.com/prometheus/client_golang v1.25.0
 	github.com/poolgen/poolgen v0.0.0-20270105213226-bb369cdefa62
 	github.com/stretchr/testify v1.12.1
 )
@@ -12,7 +13,6 @@ require (
 	github.com/cespare/xxhash/v2 v2.3.0 // indirect
 	github.com/kylelemons/godebug v1.1.0 // indirect
 	github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect
-	github.com/prometheus/client_golang v1.25.0
 	github.com/prometheus/client_model v0.6.3 // indirect
 	github.com/prometheus/common v0.72.0 // indirect
 	github.com/prometheus/procfs v0.22.0 // indirect

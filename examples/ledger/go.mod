@@ -1,11 +1,11 @@
 module github.com/poolgen/poolgen/examples/ledger
 
-go 1.26.0
+go 1.27.0
 
 require (
 	github.com/poolgen/poolgen v0.0.0
 	github.com/stretchr/testify v1.12.1
-	modernc.org/sqlite v1.63.0
+	modernc.org/sqlite v1.64.0
 )
 
 require (

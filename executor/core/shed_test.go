@@ -83,8 +83,7 @@ func TestShedDoesNotLockItselfOut(t *testing.T) {
 		showPace(t, p, time.Minute)
 		require.NoError(t, submitWithin(t, p, usualRun, time.Second))
 		require.ErrorIs(t, submitWithin(t, p, usualRun, time.Second), executor.ErrOverloaded)
-		time.Sleep(usualRun)
-		synctest.Wait()
+		synctest.Sleep(usualRun)
 		for range 50 {
 			require.NoError(t, submitWithin(t, p, usualRun, time.Second))
 		}

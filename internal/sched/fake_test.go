@@ -167,8 +167,7 @@ func finish(tasks ...*task) {
 
 // pass moves the bubble's clock.
 func pass(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
+	synctest.Sleep(d)
 }
 
 type worker struct {

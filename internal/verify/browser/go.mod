@@ -1,10 +1,10 @@
 module github.com/poolgen/poolgen/internal/verify/browser
 
-go 1.26.0
+go 1.27.0
 
 require (
-	github.com/chromedp/cdproto v0.160.1
-	github.com/chromedp/chromedp v0.24.0
+	github.com/chromedp/cdproto v0.162.8
+	github.com/chromedp/chromedp v0.25.0
 	github.com/poolgen/poolgen v0.0.0
 	github.com/stretchr/testify v1.12.1
 )

@@ -112,8 +112,7 @@ func TestTheHookOfASupersededRetryHoldsUpNoTask(t *testing.T) {
 				synctest.Wait()
 				newer := &harness.Task{Key: "a"}
 				mustExecute(t, p, newer)
-				time.Sleep(2 * ms)
-				synctest.Wait()
+				synctest.Sleep(2 * ms)
 				assert.Equal(t, 1, newer.Runs())
 				assert.EqualValues(t, 1, reports.Load())
 			})

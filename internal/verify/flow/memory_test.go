@@ -65,8 +65,7 @@ func TestKeysThatPassThroughLeaveTheHeapAsItWas(t *testing.T) {
 				}
 				p.Resume()
 				require.NoError(t, p.WaitIdle(t.Context()))
-				time.Sleep(2 * time.Second)
-				synctest.Wait()
+				synctest.Sleep(2 * time.Second)
 				assert.Less(t, liveBytes()-before, int64(256<<10))
 				assert.EqualValues(t, *manyKeys, p.Stats().Completed)
 			})
@@ -96,8 +95,7 @@ func TestAnIdlePoolKeepsNoTaskKeyOrError(t *testing.T) {
 				}
 			}
 			require.NoError(t, p.WaitIdle(t.Context()))
-			time.Sleep(2 * time.Second)
-			synctest.Wait()
+			synctest.Sleep(2 * time.Second)
 			runtime.GC()
 			for i, isKept := range kept {
 				assert.False(t, isKept(), "task %d", i)
@@ -131,8 +129,7 @@ func TestMaxWaitKeepsNoTaskThatHasEnded(t *testing.T) {
 				require.NoError(t, p.ExecuteContext(context.WithValue(t.Context(), valueKey{}, value), new(harness.Task)))
 			}
 			end(p)
-			time.Sleep(2 * time.Second)
-			synctest.Wait()
+			synctest.Sleep(2 * time.Second)
 			runtime.GC()
 			assert.Empty(t, slices.DeleteFunc(values, func(v weak.Pointer[[64]byte]) bool { return v.Value() == nil }))
 		})

@@ -340,8 +340,7 @@ func (e *env) within(d time.Duration) context.Context {
 }
 
 func pass(d time.Duration) {
-	time.Sleep(d)
-	synctest.Wait()
+	synctest.Sleep(d)
 }
 
 // census checks the settled pool's workers, active tasks and queued tasks.

@@ -79,8 +79,7 @@ func TestTimersFireLikeASortedList(t *testing.T) {
 					}
 				},
 				"wait": func(t *rapid.T) {
-					time.Sleep(drawDelay(t, max(50*year-time.Since(start), 0))) // the fake clock ends in 262 years
-					synctest.Wait()
+					synctest.Sleep(drawDelay(t, max(50*year-time.Since(start), 0))) // the fake clock ends in 262 years
 				},
 			})
 			require.NoError(t, p.Close())

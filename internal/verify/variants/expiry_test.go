@@ -73,8 +73,7 @@ func TestWhoeverLooksFindsATaskEndedWithItsContext(t *testing.T) {
 			assert.Equal(t, 1, u.Stats().Largest)
 		},
 		"nobody": func(t *testing.T, u unwatched) {
-			time.Sleep(100 * time.Millisecond)
-			synctest.Wait()
+			synctest.Sleep(100 * time.Millisecond)
 			runtime.GC()
 			assert.Nil(t, u.task.Value())
 		},

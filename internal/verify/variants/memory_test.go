@@ -51,8 +51,7 @@ func TestAQueueShrinksAlthoughItsWorkerStaysBusy(t *testing.T) {
 				}
 				time.Sleep(time.Minute) // A pool that tries to shrink now finds its queue full, and has to try again.
 				emptyTheQueue(t, p, release, over)
-				time.Sleep(3 * time.Second)
-				synctest.Wait()
+				synctest.Sleep(3 * time.Second)
 				assert.Equal(t, 1, p.Stats().Active)
 				assert.Less(t, liveBytes()-before, int64(slack))
 			})
@@ -155,8 +154,7 @@ func TestAPoolKeepsNoFinishedTasksContext(t *testing.T) {
 						time.Sleep(queuedFor)
 						release()
 						if busy {
-							time.Sleep(100 * time.Millisecond)
-							synctest.Wait()
+							synctest.Sleep(100 * time.Millisecond)
 						}
 						runtime.GC()
 						for i, ref := range refs {
