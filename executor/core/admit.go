@@ -35,7 +35,22 @@ func (x *Executor[T, R]) admit(ctx context.Context, e *queue.Entry[T], mode Mode
 	if x.leaser != nil && x.leaser.Offer(e.Task, e.Job, e.At) {
 		return nil
 	}
-	return x.admitWithLock(ctx, e, mode, 0)
+	if x.leaser != nil || x.gate != nil || x.traits.Timed {
+		return x.admitWithLock(ctx, e, mode, 0)
+	}
+	// Every submit to such a queue takes the lock, so it pays to skip the steps that few of them need.
+	s := &x.sched
+	s.Lock()
+	if !s.WouldQueueQuietly() {
+		return x.admitLocked(ctx, e, mode, 0)
+	}
+	err := x.push(e)
+	if err != nil {
+		return x.endSubmit(err)
+	}
+	s.Counts.Accepted++
+	s.UnlockUnchanged()
+	return nil
 }
 
 // admitWithLock is admit for a prepared entry that cannot use the lease. If there is a deadline, the pool may shed the task.
@@ -48,9 +63,6 @@ func (x *Executor[T, R]) admitWithLock(ctx context.Context, e *queue.Entry[T], m
 		defer x.releaseTicket(e.Ticket)
 	}
 	x.sched.Lock()
-	if x.leaser == nil && x.gate == nil && deadline == 0 && !e.Delayed && x.sched.WouldQueue() {
-		return x.endSubmit(x.push(e))
-	}
 	return x.admitLocked(ctx, e, mode, deadline)
 }
 

@@ -178,11 +178,11 @@ func (w *Worker[T, R]) take() bool {
 // task straight from the queue. The queue does not hear that the last one has ended.
 func (w *Worker[T, R]) LockToTake() bool {
 	w.x.sched.LockBusy()
-	return w.x.sched.MayTake()
+	return w.x.sched.MayTakeQuietly()
 }
 
 // Unlock must follow LockToTake, whatever that has said.
-func (w *Worker[T, R]) Unlock() { w.x.sched.Unlock() }
+func (w *Worker[T, R]) Unlock() { w.x.sched.UnlockUnchanged() }
 
 // ResetLabels undoes whatever a handler has done to the worker's profile labels.
 func (w *Worker[T, R]) ResetLabels() { w.Labels.Set(w.x.home.Labels) }

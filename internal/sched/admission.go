@@ -82,9 +82,11 @@ func (s *Scheduler) queueable(r room) (ready, delayed int) {
 	}
 }
 
-// WouldQueue is a quick way to Admit's answer for a busy pool: if it reports true, a ready task goes in the queue.
-func (s *Scheduler) WouldQueue() bool {
-	return s.count() >= s.limits.Max && s.Accepts() && s.blocked.count() == 0 && s.Backlog().Len < s.limits.Capacity
+// WouldQueueQuietly is a quick way to Admit's answer for a busy pool whose queue takes no lease. If it
+// reports true, a ready task goes in the queue, and that calls for no wake-up.
+func (s *Scheduler) WouldQueueQuietly() bool {
+	return s.count() >= s.limits.Max && s.idle.Len()+s.offered.Len()+s.blocked.count() == 0 && s.Accepts() &&
+		s.queue.Backlog().Len < s.limits.Capacity
 }
 
 // place says where a task would go. The backlog must come from Backlog.

@@ -12,7 +12,7 @@
 //   - A vacancy is a worker that holds no task. Room is the queue's free capacity
 //     plus the vacancies that no ready task is waiting for.
 //   - A lease lets submitters or workers use the queue without the pool's lock.
-//   - To settle is to wake whoever the pool's state calls for. Every Unlock does it.
+//   - To settle is to wake whoever the pool's state calls for. Unlock does it, and UnlockUnchanged has no need to.
 //   - An errand is work that the lock's holder leaves for just after its Unlock, such as a hook.
 //
 // # A worker's states

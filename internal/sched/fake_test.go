@@ -72,7 +72,7 @@ type pool struct {
 	abandoned    error
 	tendings     int
 	terminations int
-	disagreed    bool // WouldQueue has said yes where Admit has not
+	disagreed    bool // WouldQueueQuietly has said yes where Admit has not
 }
 
 // withPool runs a test in a bubble, and then checks that the pool terminates exactly once.
@@ -136,7 +136,7 @@ func (p *pool) offer(due sched.Instant, request sched.Request, abort <-chan stru
 	submitter := &sched.Submitter{Push: func() { p.queue.tasks, t.placed = append(p.queue.tasks, t), sched.InQueue }}
 	go func() {
 		p.Lock()
-		wouldQueue := !request.Delayed && p.WouldQueue()
+		wouldQueue := !request.Delayed && p.WouldQueueQuietly()
 		t.placed = p.Admit(&request)
 		p.disagreed = p.disagreed || wouldQueue && t.placed != sched.InQueue
 		for t.placed == sched.Full && request.Waits && t.wait != sched.Aborted {

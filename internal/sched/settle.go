@@ -3,12 +3,13 @@ package sched
 import (
 	"github.com/poolgen/poolgen/internal/cell"
 	"github.com/poolgen/poolgen/internal/rt"
+	"github.com/poolgen/poolgen/internal/sizes"
 )
 
 // The wake-up protocol.
 //
-// Every decision is made under the pool's lock, and the only way out of the lock is
-// Unlock, which settles: it wakes whoever the new state calls for. The lock-free paths
+// Every decision is made under the pool's lock, and its holder leaves by Unlock,
+// which settles: it wakes whoever the new state calls for. The lock-free paths
 // decide nothing. They run on a lease, which settle grants only while using it could
 // not call for a wake-up:
 //
@@ -17,6 +18,8 @@ import (
 //   - Callers of Do may borrow idle workers' places while the queue is empty; see loans.go.
 //   - A busy worker may take its next task unless it must stop, or a blocked submitter
 //     is waiting for the room that the take would free.
+//
+// A queue with no lock-free path does those same things under the lock, and leaves by UnlockUnchanged.
 //
 // The one rule is to end the lease and then look, as Backlog does. Looking first would lose a task:
 //
@@ -77,6 +80,20 @@ func (s *Scheduler) Unlock() {
 	}
 }
 
+// UnlockUnchanged is Unlock for a holder who has done only what a lease would have allowed. Under
+// the explorer it checks that settling would have woken nobody.
+func (s *Scheduler) UnlockUnchanged() {
+	if sizes.ChecksUnlocks {
+		s.settle()
+		if s.owed.workers != nil || s.owed.submitters != nil || s.owed.terminate {
+			panic("sched: a change that calls for a wake-up was not settled")
+		}
+		s.Unlock()
+		return
+	}
+	s.mu.Unlock()
+}
+
 func (s *Scheduler) unlockAndDoOwed() {
 	o := &s.owed
 	if o.reports != nil {
@@ -133,7 +150,7 @@ func (s *Scheduler) settle() {
 	if !s.Accepts() && s.count() == 0 {
 		s.owed.terminate = s.tryTerminate()
 	}
-	if s.lessee != nil && s.offered.Len() == 0 && (!s.submitsLeased || s.takesLeased != s.mayTakeUnlocked()) {
+	if s.lessee != nil && s.offered.Len() == 0 && (!s.submitsLeased || s.takesLeased != s.MayTakeQuietly()) {
 		s.grant()
 	}
 }
@@ -174,12 +191,13 @@ func (s *Scheduler) revokeAll() {
 	}
 }
 
-func (s *Scheduler) mayTakeUnlocked() bool { return s.MayTake() && s.blocked.count() == 0 }
+// MayTakeQuietly reports whether a busy worker may take its next task, and that calls for no wake-up.
+func (s *Scheduler) MayTakeQuietly() bool { return s.MayTake() && s.blocked.count() == 0 }
 
 // grant gives out the largest lease whose use could not call for a wake-up.
 func (s *Scheduler) grant() {
 	s.RevokeSubmits()
-	lease := Lease{Takes: s.mayTakeUnlocked()}
+	lease := Lease{Takes: s.MayTakeQuietly()}
 	if !lease.Takes {
 		s.revokeAll()
 	}

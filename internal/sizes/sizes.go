@@ -54,3 +54,6 @@ const (
 	// A sleep and a wake-up cost about as much as this many empty tasks and their submits.
 	Streak = 32
 )
+
+// ChecksUnlocks is true only in the explorer's copy of this file.
+const ChecksUnlocks = false

@@ -309,19 +309,22 @@ func (*Priority[T, R]) offer(T) bool { return false }
 
 type priorityQueue[T any] = ordered.Queue[T]
 
-func (p *Priority[T, R]) initQueue() { p.queue.Init(p.search) }
-
-// search returns how many of the sorted tasks are at least as urgent as this one. It goes in
-// strides and then in steps: a binary search compares less, but its branches cannot be guessed.
-func (p *Priority[T, R]) search(task T, sorted []T) int {
-	const stride = 8 // about the square root of a node's size
-	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
-		sorted = sorted[:len(sorted)-stride]
-	}
-	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
-		sorted = sorted[:len(sorted)-1]
-	}
-	return len(sorted)
+// initQueue gives the queue its search, which returns how many of the sorted tasks are at least as urgent as one.
+// That goes in strides and then in steps: a binary search compares less, but its branches cannot be guessed.
+// If initQueue were inlined, the compiler would not inline order into its copy of the search.
+//
+//go:noinline
+func (p *Priority[T, R]) initQueue() {
+	p.queue.Init(func(task T, sorted []T) int {
+		const stride = 8 // about the square root of a node's size
+		for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+			sorted = sorted[:len(sorted)-stride]
+		}
+		for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+			sorted = sorted[:len(sorted)-1]
+		}
+		return len(sorted)
+	})
 }
 
 // priorityTaker is what getTask keeps between calls.

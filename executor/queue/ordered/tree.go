@@ -41,27 +41,21 @@ func (q *Queue[T]) Backlog() queue.Backlog { return queue.AllReady(q.size) }
 func (q *Queue[T]) Len() int { return q.size }
 
 // find returns the position after every task that is at least as urgent.
-func (q *Queue[T]) find(task T) (n *node[T], i int, err error) {
+func (q *Queue[T]) find(task T) (leaf *node[T], i int, err error) {
 	if q.root == nil {
 		q.root = q.newNode(false)
 	}
 	defer func() { // guard.Call would add a tenth to a submit
-		if n == nil {
+		if leaf == nil {
 			err = guard.Failure(recover())
 		}
 	}()
-	n, i = q.descend(task)
-	return n, i, nil
-}
-
-func (q *Queue[T]) descend(task T) (*node[T], int) {
-	for n := q.root; ; {
-		i := n.from + q.search(task, n.tasks[n.from:n.end])
-		if !n.inner {
-			return n, i
-		}
-		n = n.children[max(i-1, n.from)]
+	n := q.root
+	for n.inner { // a task that is more urgent than all goes under the first child too
+		n = n.children[n.from+q.search(task, n.tasks[n.from+1:n.end])]
 	}
+	i = n.from + q.search(task, n.tasks[n.from:n.end])
+	return n, i, nil
 }
 
 // Push adds an entry behind all that are as urgent.

@@ -331,19 +331,22 @@ func (*rankedRateRetry) offer(*harness.Task) bool { return false }
 
 type rankedRateRetryQueue = ordered2.Queue[*harness.Task]
 
-func (p *rankedRateRetry) initQueue() { p.queue.Init(p.search) }
-
-// search returns how many of the sorted tasks are at least as urgent as this one. It goes in
-// strides and then in steps: a binary search compares less, but its branches cannot be guessed.
-func (p *rankedRateRetry) search(task *harness.Task, sorted []*harness.Task) int {
-	const stride = 8 // about the square root of a node's size
-	for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
-		sorted = sorted[:len(sorted)-stride]
-	}
-	for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
-		sorted = sorted[:len(sorted)-1]
-	}
-	return len(sorted)
+// initQueue gives the queue its search, which returns how many of the sorted tasks are at least as urgent as one.
+// That goes in strides and then in steps: a binary search compares less, but its branches cannot be guessed.
+// If initQueue were inlined, the compiler would not inline order into its copy of the search.
+//
+//go:noinline
+func (p *rankedRateRetry) initQueue() {
+	p.queue.Init(func(task rankedRateRetryTask, sorted []rankedRateRetryTask) int {
+		const stride = 8 // about the square root of a node's size
+		for len(sorted) > stride && p.order(task, sorted[len(sorted)-stride]) < 0 {
+			sorted = sorted[:len(sorted)-stride]
+		}
+		for len(sorted) > 0 && p.order(task, sorted[len(sorted)-1]) < 0 {
+			sorted = sorted[:len(sorted)-1]
+		}
+		return len(sorted)
+	})
 }
 
 // taskGetter returns a getTask that declines, because this queue must hear of each task's end. The core tells it, and takes the next task.

@@ -15,3 +15,5 @@ const (
 	Notes        = 3
 	Streak       = 2
 )
+
+const ChecksUnlocks = true
