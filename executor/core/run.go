@@ -210,7 +210,7 @@ func (w *Worker[T, R]) endHooks(err error, how ending) {
 	if hooks.Timings || hooks.Shed {
 		w.endedAt = x.Clock().Read()
 		if job == nil && err == nil && hooks.BeforeExecute == nil && hooks.AfterExecute == nil && x.traits.FirstInFirstOut {
-			w.justEnded = hooks // nothing that can take long comes before the ring's next task
+			w.justEnded = hooks // at most a spin of a few microseconds comes before the ring's next task
 		}
 	}
 	if hooks.Timings {

@@ -52,7 +52,8 @@ type Queue[T any, K comparable] struct {
 type node[T any, K comparable] struct {
 	entry   queue.Entry[T] // empty while it runs; the At of a retry is when that is due
 	key     *key[T, K]
-	arrival uint64
+	arrival uint64 // the node's number in the order of arrival
+	serial  uint64 // the task's, which is later if it has replaced another
 	inKey   list.Link[node[T, K]]
 	inAll   list.Link[node[T, K]]
 }
@@ -109,7 +110,7 @@ func (q *Queue[T, K]) Push(e *queue.Entry[T]) error {
 func (q *Queue[T, K]) newNode(k *key[T, K]) *node[T, K] {
 	n := q.spareNodes.take()
 	q.arrivals++
-	n.key, n.arrival = k, q.arrivals
+	n.key, n.arrival, n.serial = k, q.arrivals, q.arrivals
 	return n
 }
 
@@ -173,7 +174,7 @@ func (q *Queue[T, K]) Pop(into *queue.Entry[T]) bool {
 		return true
 	}
 	q.catchUp()
-	if q.turns.Len() == 0 { // otherwise what has come since can only be behind
+	if q.turns.Len() == 0 || q.flow.PerKey > 1 { // otherwise no key can get a turn ahead of what has come since
 		q.collect()
 	}
 	k := q.turns.First()
@@ -210,7 +211,7 @@ func (q *Queue[T, K]) Ended(e *queue.Entry[T], _ *queue.Outcome) (again bool) {
 	n := layout.FromTicket[node[T, K]](e.Ticket)
 	k := n.key
 	k.running--
-	isSuperseded := q.flow.Coalesce && k.tasks.Len() > 0 && k.tasks.Last().isNewerThan(n)
+	isSuperseded := q.flow.Coalesce && k.tasks.Len() > 0 && k.tasks.Last().serial > n.serial
 	again = !isSuperseded && e.Requeue()
 	if again {
 		q.putBack(n, e)
@@ -221,20 +222,15 @@ func (q *Queue[T, K]) Ended(e *queue.Entry[T], _ *queue.Outcome) (again bool) {
 	return again
 }
 
-// isNewerThan compares a queued task with one that has run. A task that has not run may have the arrival of one that it replaced.
-func (n *node[T, K]) isNewerThan(ran *node[T, K]) bool {
-	return n.entry.Retries == 0 || n.arrival > ran.arrival
-}
-
 func (q *Queue[T, K]) putBack(n *node[T, K], e *queue.Entry[T]) {
 	n.entry = queue.Entry[T]{Task: e.Task, Job: e.Job, At: e.At, Retries: e.Retries}
 	n.noteInJob()
 	k := n.key
 	later, last := k.tasks.First(), q.lastPutBack
-	if last != nil && last.key == k && last.arrival < n.arrival { // a batch comes back in order
+	if last != nil && last.key == k && last.serial < n.serial { // a batch comes back in order
 		later = last
 	}
-	for later != nil && later.arrival < n.arrival {
+	for later != nil && later.serial < n.serial {
 		later = later.inKey.Next()
 	}
 	if later == nil {
@@ -282,6 +278,8 @@ func (q *Queue[T, K]) Displace(newcomer queue.Entry[T], victim *queue.Entry[T]) 
 
 func (q *Queue[T, K]) replaceLast(k *key[T, K], newcomer, victim *queue.Entry[T]) {
 	n := k.tasks.Last()
+	q.arrivals++
+	n.serial = q.arrivals
 	n.moveOut(victim)
 	if victim.Retries > 0 {
 		q.retries--

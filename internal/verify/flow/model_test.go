@@ -203,7 +203,7 @@ func (m *model) end(i int) {
 		isReplaced := m.config.Coalesce && slices.ContainsFunc(m.queuedFor(j.key), func(other *job) bool { return other.id > j.id })
 		if len(failed) > 0 && j.attempts < m.config.Retry.Attempts && !isReplaced {
 			j.since = m.now + failed[0].pause
-			at := slices.IndexFunc(m.queue, func(later *job) bool { return m.Has(key) && later.key == j.key && later.place > j.place })
+			at := slices.IndexFunc(m.queue, func(later *job) bool { return m.Has(key) && later.key == j.key && later.id > j.id })
 			if at < 0 {
 				at = len(m.queue)
 			}

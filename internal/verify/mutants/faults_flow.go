@@ -18,7 +18,7 @@ var flowFaults = []mutant{
 
 	{"retry: one attempt too many", core + "attempts.go", "int(w.Retries)+1 >=", "int(w.Retries) >=", row("RETRY-2/retried")},
 	{"retry: the backoff does not double", core + "attempts.go", "policy.Backoff << retries", "policy.Backoff", row("RETRY-3/retried")},
-	{"retry: it goes behind its key's later tasks", keyed + "keyed.go", "later.arrival < n.arrival", "later.arrival != n.arrival", row("RETRY-8/eagerKeyRateRetry")},
+	{"retry: it goes behind its key's later tasks", keyed + "keyed.go", "later.serial < n.serial", "later.serial != n.serial", row("RETRY-8/eagerKeyRateRetry")},
 	{"retry: Drain leaves one that is not due", layers + "retry/retry.go", "q.stopped = terms.Now", "", row("RETRY-11/retried")},
 
 	{"timeout: its context outlasts the handler", core + "attempts.go", "w.timeout.Release()", "", row("TIMEOUT-5/fixed")},
