@@ -39,21 +39,20 @@ func (e *emitter) companionFunction(c companion) *jen.Statement {
 	return jen.Id(c.name)
 }
 
-// rootFunction returns the function from which the pool has its receiver and its type
-// parameters. It is instantiated in full, since a call could not infer a result's type.
+// rootFunction returns the function from which the pool has its receiver, if it has one.
 func (e *emitter) rootFunction(name string) *jen.Statement {
-	switch {
-	case e.handler.receiver != nil:
+	if e.handler.receiver != nil {
 		return e.variable("p").Dot("receiver").Dot(name)
-	case e.typeParamNames != nil:
-		return jen.Id(name).Index(jen.Id(strings.Join(e.typeParamNames, ", ")))
-	default:
-		return jen.Id(name)
 	}
+	return jen.Id(name)
 }
 
 // call returns a call of the function, with the context first if it takes one.
+// A generic one is instantiated in full, since a call could not infer a result's type.
 func (e *emitter) call(function *jen.Statement, c callee, args ...jen.Code) jen.Code {
+	if c.ownParams > 0 {
+		function.Index(jen.Id(strings.Join(e.typeParamNames[c.firstParam:][:c.ownParams], ", ")))
+	}
 	if c.context {
 		args = append([]jen.Code{e.variable("ctx")}, args...)
 	}

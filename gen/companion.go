@@ -19,6 +19,15 @@ type companion struct {
 	when     constraint.Expr
 }
 
+// taskType is the type of a pool's tasks, with the pool's type parameters, which it may mention.
+type taskType struct {
+	typ    types.Type
+	params []*types.TypeParam
+}
+
+// companionCheck sees to a companion's signature, and may return the spelling of its result.
+type companionCheck func(declaration, taskType) (spelling, error)
+
 // builtWith returns the named function or method as it is wherever it is built together with one of
 // the handler's declarations, and the constraint under which it exists at all.
 func (pkg *userPackage) builtWith(name string, handlers []declaration) (together []declaration, when constraint.Expr, err error) {
@@ -52,11 +61,8 @@ func (pkg *userPackage) builtWith(name string, handlers []declaration) (together
 	return together, when, nil
 }
 
-// companion checks the function that a key of the spec names, on every platform that builds it with
-// the handler. Check sees to its signature, and may return the spelling of its result.
-func (pkg *userPackage) companion(p *pool, key, name string, handlers []declaration,
-	check func(d declaration, task types.Type) (spelling, error),
-) (c companion, err error) {
+// companion checks the function that a key of the spec names, on every platform that builds it with the handler.
+func (pkg *userPackage) companion(p *pool, key, name string, handlers []declaration, check companionCheck) (c companion, err error) {
 	declarations, when, err := pkg.builtWith(name, handlers)
 	if err != nil {
 		return c, err
@@ -82,7 +88,7 @@ func (pkg *userPackage) companion(p *pool, key, name string, handlers []declarat
 	return c, nil
 }
 
-// rootKey returns the key that names the function from which the pool has its receiver and its type parameters.
+// rootKey returns the key that names the function from which the pool has its receiver.
 func (p *pool) rootKey() string {
 	if p.State != "" {
 		return "state"
@@ -90,24 +96,27 @@ func (p *pool) rootKey() string {
 	return "handler"
 }
 
-// rootAndTask returns the function that rootKey speaks of, and the task type in terms of its type parameters.
-func (v *view) rootAndTask(p *pool) (root function, task types.Type, err error) {
+// rootAndTask returns the function that rootKey speaks of, and the task type.
+func (v *view) rootAndTask(p *pool) (root function, task taskType, err error) {
 	root, err = v.lookup(p.Handler)
 	if err != nil {
-		return root, nil, fmt.Errorf("is built where the handler %w", err)
+		return root, task, fmt.Errorf("is built where the handler %w", err)
 	}
 	handler := root.Func
 	if p.State != "" {
 		root, err = v.lookup(p.State)
 		if err != nil {
-			return root, nil, fmt.Errorf("is built where the state %w", err)
+			return root, task, fmt.Errorf("is built where the state %w", err)
 		}
 		handler = v.methodOf(root.Signature().Results().At(0).Type(), handler.Name())
 	}
 	params := handler.Signature().Params()
-	task = params.At(params.Len() - 1).Type()
+	task = taskType{params.At(params.Len() - 1).Type(), root.typeParams()}
+	if p.State != "" {
+		task.params = append(task.params, ownParams(handler)...)
+	}
 	if p.HasBatch {
-		task = elementOf(task)
+		task.typ = elementOf(task.typ)
 	}
 	return root, task, nil
 }
@@ -126,10 +135,8 @@ func (f function) checkOwner(root function, key, rootKey string) error {
 	}
 }
 
-func (f function) isGenericFunction() bool { return f.owner == nil && len(f.typeParams()) > 0 }
-
-// inferCall has go/types infer a generic function's type arguments, on the call with
-// that many tasks that the pool will make. It returns the type of that call.
+// inferCall has go/types infer the type arguments of a generic function or method, on the call
+// with that many tasks that the pool will make. It returns the type of that call.
 func (d declaration) inferCall(task types.Type, tasks int, wanted string) (types.Type, error) {
 	scratch := types.NewPackage(d.view.types.Path(), d.view.types.Name())
 	taskName := local("task", d.Name())
@@ -138,7 +145,8 @@ func (d declaration) inferCall(task types.Type, tasks int, wanted string) (types
 	call, err := types.Eval(token.NewFileSet(), scratch, token.NoPos, d.Name()+"("+strings.Repeat(taskName+",", tasks)+")")
 	problem, failed := errors.AsType[types.Error](err)
 	if failed {
-		return nil, fmt.Errorf("cannot be called as a %s: %s", wanted, oneLine(problem.Msg))
+		cause := strings.TrimSuffix(oneLine(problem.Msg), " (declared at -)") // the scratch package has no files to point at
+		return nil, fmt.Errorf("cannot be called as a %s: %s", wanted, cause)
 	}
 	return call.Type, err
 }

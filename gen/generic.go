@@ -1,6 +1,8 @@
 package gen
 
 import (
+	"fmt"
+	"go/types"
 	"slices"
 	"strconv"
 	"unicode"
@@ -12,6 +14,47 @@ import (
 type typeParam struct {
 	name       string
 	constraint spelling
+}
+
+// checkConstraints refuses a method's constraint that the pool could not declare. Go accepts
+// []T | []int on a generic type, but not the []int | []int that it becomes in one instance.
+func (p *pool) checkConstraints(handlers []declaration) error {
+	for _, d := range handlers {
+		_, task, err := d.view.rootAndTask(p)
+		if err != nil {
+			return err
+		}
+		for _, param := range task.params {
+			if hasOverlap(param.Constraint()) {
+				return fmt.Errorf("leaves the pool to write the constraint %s, whose terms overlap; declare a generic interface for it, and use that",
+					d.view.describe(param.Constraint()))
+			}
+		}
+	}
+	return nil
+}
+
+// hasOverlap does not look behind a name, since the pool writes only the name.
+func hasOverlap(constraint types.Type) bool {
+	switch constraint := constraint.(type) {
+	case *types.Interface:
+		return slices.ContainsFunc(slices.Collect(constraint.EmbeddedTypes()), hasOverlap)
+	case *types.Union:
+		terms := slices.Collect(constraint.Terms())
+		for i, a := range terms {
+			if hasOverlap(a.Type()) || slices.ContainsFunc(terms[:i], func(b *types.Term) bool { return overlap(a, b) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func overlap(a, b *types.Term) bool {
+	if a.Tilde() || b.Tilde() {
+		return types.Identical(a.Type().Underlying(), b.Type().Underlying())
+	}
+	return !types.IsInterface(a.Type()) && types.Identical(a.Type(), b.Type())
 }
 
 // nameTypeParams keeps the user's names where they hide nothing and nothing hides them.

@@ -13,15 +13,18 @@ type callee struct {
 	name    string
 	context bool // it takes one first
 	fails   bool // it returns an error last
+	// Its own type parameters are those of the pool from firstParam on.
+	firstParam, ownParams int
 }
 
 // split returns a function's parameters and results, less the context and the error.
 func split(f *types.Func) (c callee, params, results []*types.Var) {
 	params, results = slices.Collect(f.Signature().Params().Variables()), slices.Collect(f.Signature().Results().Variables())
 	c = callee{
-		name:    f.Name(),
-		context: len(params) > 0 && isContext(params[0].Type()),
-		fails:   len(results) > 0 && isError(results[len(results)-1].Type()),
+		name:      f.Name(),
+		context:   len(params) > 0 && isContext(params[0].Type()),
+		fails:     len(results) > 0 && isError(results[len(results)-1].Type()),
+		ownParams: len(ownParams(f)),
 	}
 	if c.context {
 		params = params[1:]
@@ -33,7 +36,7 @@ func split(f *types.Func) (c callee, params, results []*types.Var) {
 }
 
 // handler is what a pool calls for its tasks, with its types. In a pool with
-// state, the type parameters and the receiver are those of the state function.
+// state, the receiver and the first type parameters are those of the state function.
 type handler struct {
 	callee
 	typeParams []typeParam
@@ -113,6 +116,7 @@ func (d declaration) handler(batches bool) (h handler, err error) {
 	}
 	var params, results []*types.Var
 	h.callee, params, results = split(d.Func)
+	h.firstParam = len(d.ownerParams())
 	switch last := len(results) - 1; {
 	case len(params) == 0:
 		return h, fmt.Errorf("has no parameter for the task; it must be a %s", shape)
@@ -131,9 +135,9 @@ func (d declaration) handler(batches bool) (h handler, err error) {
 	}
 	if batches {
 		task = elementOf(task)
-		h.task, err = v.spellElement(h.task, task)
+		h.task, err = d.spellElement(h.task, task)
 		if err == nil && h.result != nil {
-			h.result, err = v.spellElement(h.result, elementOf(results[0].Type()))
+			h.result, err = d.spellElement(h.result, elementOf(results[0].Type()))
 		}
 	}
 	h.taskNil = d.nilnessOf(task)
@@ -157,21 +161,22 @@ func elementOf(t types.Type) types.Type {
 }
 
 // spellElement spells the element type of a slice whose own spelling is known.
-func (v *view) spellElement(slice spelling, element types.Type) (spelling, error) {
+func (d declaration) spellElement(slice spelling, element types.Type) (spelling, error) {
 	if slice[0].text == "[" {
 		return slice[len("[]"):], nil
 	}
-	return v.spellInferred(element)
+	return d.view.spellInferred(element, d.typeParams())
 }
 
 func (d declaration) receiverAndTypeParams() (r *receiver, params []typeParam) {
 	v := d.view
-	own, list := typeParamSpellings(len(d.typeParams())), v.signatureSyntax(d.function).TypeParams
+	constraints := v.spellFields(v.signatureSyntax(d.function).TypeParams, v.signatureArgs(d.function))
 	if d.owner != nil {
-		list = v.typeSyntax(d.owner).TypeParams
-		r = &receiver{name: d.receiverName(), owner: instance(d.owner.Name(), own), ownerNil: d.nilnessOf(d.ownerType()), pointer: d.pointer}
+		args := typeParamSpellings(len(d.ownerParams()))
+		constraints = append(v.spellFields(v.typeSyntax(d.owner).TypeParams, args), constraints...)
+		r = &receiver{name: d.receiverName(), owner: instance(d.owner.Name(), args), ownerNil: d.nilnessOf(d.ownerType()), pointer: d.pointer}
 	}
-	for i, constraint := range v.spellFields(list, own) {
+	for i, constraint := range constraints {
 		params = append(params, typeParam{d.typeParams()[i].Obj().Name(), constraint})
 	}
 	return r, params

@@ -3,12 +3,12 @@ package gen
 import "go/types"
 
 // checkOrder refuses a function that cannot compare two tasks. Its result needs no spelling.
-func checkOrder(d declaration, task types.Type) (none spelling, err error) {
-	param, result := types.NewParam(0, nil, "", task), types.NewParam(0, nil, "", types.Typ[types.Int])
+func checkOrder(d declaration, task taskType) (none spelling, err error) {
+	param, result := types.NewParam(0, nil, "", task.typ), types.NewParam(0, nil, "", types.Typ[types.Int])
 	want := types.NewSignatureType(nil, nil, nil, types.NewTuple(param, param), types.NewTuple(result), false)
 	fits := types.Identical(d.Signature(), want)
-	if d.isGenericFunction() {
-		got, err := d.inferCall(task, 2, d.view.describe(want))
+	if isGeneric(d.Func) {
+		got, err := d.inferCall(task.typ, 2, d.view.describe(want))
 		if err != nil {
 			return none, err
 		}

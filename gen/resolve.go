@@ -85,8 +85,12 @@ func (pkg *userPackage) findFunctions(p *pool) (faults spec.Faults) {
 			return refuse("state", p.State, err)
 		}
 	}
+	err = p.checkConstraints(handlers)
+	if err != nil {
+		return refuse("handler", p.Handler, err)
+	}
 	faults = p.keysWithNoEffect()
-	find := func(key, name string, check func(declaration, types.Type) (spelling, error)) companion {
+	find := func(key, name string, check companionCheck) companion {
 		if name == "" {
 			return companion{}
 		}

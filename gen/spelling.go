@@ -36,7 +36,7 @@ func typeParamSpellings(n int) (params []spelling) {
 
 // instance spells a type of the user's package with its type arguments, if it has any.
 func instance(name string, args []spelling) spelling {
-	if args == nil {
+	if len(args) == 0 {
 		return words(name)
 	}
 	s := words(name, "[")
@@ -102,12 +102,25 @@ func (v *view) spellName(obj types.Object, args []spelling) spelling {
 	param, isParam := obj.Type().(*types.TypeParam)
 	switch from := obj.Pkg(); {
 	case isParam && param.Obj() == obj:
-		return args[param.Index()].asArgument()
+		return args[v.indexOf(param)].asArgument()
 	case from != nil && from != v.types && from.Scope().Lookup(obj.Name()) == obj:
 		return spelling{{text: obj.Name(), importPath: from.Path(), importName: from.Name()}}
 	default:
 		return words(obj.Name())
 	}
+}
+
+// indexOf returns a type parameter's place among all that are in scope where it is declared.
+// Package types counts a method's own from zero, as it does those of the receiver before them.
+func (v *view) indexOf(param *types.TypeParam) int {
+	at := param.Obj().Pos()
+	for _, decl := range v.pkg.fileAt(at).Decls {
+		method, ok := decl.(*ast.FuncDecl)
+		if ok && method.Recv.NumFields() == 1 && method.Name.End() <= at && at < method.End() {
+			return len(typeArguments(method.Recv.List[0].Type)) + param.Index()
+		}
+	}
+	return param.Index()
 }
 
 // spellFields returns the type of each parameter, result or type parameter in a list.
@@ -121,13 +134,18 @@ func (v *view) spellFields(list *ast.FieldList, args []spelling) (each []spellin
 	return each
 }
 
-// signatureArgs returns what the type parameters in scope of f's signature stand for. For a
-// method, it follows aliases and embedded types from the owner to the type that declares it.
+// signatureArgs returns what the type parameters in scope of f's signature stand for.
 func (v *view) signatureArgs(f function) []spelling {
-	params := typeParamSpellings(len(f.typeParams()))
+	params, owners := typeParamSpellings(len(f.typeParams())), len(f.ownerParams())
 	if f.owner == nil {
 		return params
 	}
+	return slices.Concat(v.receiverArgs(f, params[:owners]), params[owners:])
+}
+
+// receiverArgs returns the type arguments of a method's receiver, given those of its owner.
+// It follows aliases and embedded types from the owner to the type that declares the method.
+func (v *view) receiverArgs(f function, params []spelling) []spelling {
 	type step struct {
 		expr ast.Expr
 		args []spelling

@@ -21,7 +21,7 @@ func (s state) equal(other state) bool {
 const stateShape = "func([context.Context]) S [error]"
 
 // statefulHandler is for the declaration of a state function. It returns the named handler as a method of that
-// function's result, so that the pool has its receiver and its type parameters from the function.
+// function's result, so that the pool has its receiver and its first type parameters from the function.
 func (d declaration) statefulHandler(handlerName string, batches bool) (h handler, err error) {
 	v := d.view
 	method, err := v.lookup(handlerName)
@@ -33,6 +33,7 @@ func (d declaration) statefulHandler(handlerName string, batches bool) (h handle
 		return h, fmt.Errorf("is built where the handler %w", err)
 	}
 	open, params, results := split(d.Func)
+	open.firstParam = len(d.ownerParams())
 	if len(params) != 0 || len(results) != 1 {
 		return h, d.wrongSignature(stateShape)
 	}
@@ -53,13 +54,19 @@ func (d declaration) statefulHandler(handlerName string, batches bool) (h handle
 			spelledArgs[i] = v.spell(written[i], args)
 			continue
 		}
-		spelledArgs[i], err = v.spellInferred(arg) // the result is written as an alias
+		spelledArgs[i], err = v.spellInferred(arg, d.typeParams()) // the result is written as an alias
 		if err != nil {
 			return h, err
 		}
 	}
-	h.task, h.result = h.task.with(spelledArgs), h.result.with(spelledArgs)
+	own := h.typeParams[h.firstParam:]
 	h.receiver, h.typeParams = d.receiverAndTypeParams()
+	h.firstParam = len(h.typeParams)
+	spelledArgs = append(spelledArgs, typeParamSpellings(h.firstParam + len(own))[h.firstParam:]...)
+	h.task, h.result = h.task.with(spelledArgs), h.result.with(spelledArgs)
+	for _, param := range own {
+		h.typeParams = append(h.typeParams, typeParam{param.name, param.constraint.with(spelledArgs)})
+	}
 	return h, nil
 }
 
@@ -74,7 +81,7 @@ func (v *view) ownerArgsIn(state types.Type, handler function) (args []types.Typ
 	if isPointer && !types.Identical(value, owner) {
 		value = types.Unalias(pointer.Elem())
 	}
-	if len(handler.typeParams()) > 0 {
+	if len(handler.ownerParams()) > 0 {
 		_, isAlias := owner.(*types.Alias)
 		if isAlias {
 			return nil, errors.New("needs the handler to name its generic type itself, and not an alias of it")
@@ -104,7 +111,7 @@ func (v *view) closerOf(state types.Type) (closer callee, err error) {
 		return closer, nil
 	}
 	closer, params, results := split(method)
-	if len(params) != 0 || len(results) != 0 {
+	if len(params) != 0 || len(results) != 0 || isGeneric(method) {
 		return closer, fmt.Errorf("returns %s, whose Close is a %s; the pool can call only a func([context.Context]) [error]",
 			v.describe(state), v.describe(method.Signature()))
 	}

@@ -31,9 +31,9 @@ func newTwin(p *pool, n namespace) *pool {
 	n[twin.Name], n[twin.configName()], n[twin.constructorName()] = true, true, true
 
 	twin.Handler = n.take(name + "Handler")
-	twin.handler = handler{callee: callee{twin.Handler, p.handler.context, p.handler.fails}, task: harnessTask, taskNil: nilable}
+	twin.handler = handler{callee: callee{name: twin.Handler, context: p.handler.context, fails: p.handler.fails}, task: harnessTask, taskNil: nilable}
 	if p.handler.typeParams != nil {
-		twin.handler.typeParams = []typeParam{{"T", harnessTask}}
+		twin.handler.typeParams, twin.handler.ownParams = []typeParam{{"T", harnessTask}}, 1
 		twin.handler.task, twin.handler.taskNil = typeParamSpellings(1)[0], nilableAtRunTime
 	}
 	if p.handler.result != nil {

@@ -82,10 +82,23 @@ func (v *view) lookup(name string) (f function, err error) {
 	return f, nil
 }
 
-// typeParams returns those of the function, or of the method's owner.
+// typeParams returns those of the method's owner, and then the function's own.
 func (f function) typeParams() []*types.TypeParam {
+	return append(f.ownerParams(), ownParams(f.Func)...)
+}
+
+// ownParams returns the type parameters that follow the name of a function or a method.
+func ownParams(f *types.Func) []*types.TypeParam {
+	return slices.Collect(f.Signature().TypeParams().TypeParams())
+}
+
+// isGeneric reports whether a call needs type arguments that no receiver supplies.
+func isGeneric(f *types.Func) bool { return f.Signature().TypeParams().Len() > 0 }
+
+// ownerParams returns the type parameters of the method's owner.
+func (f function) ownerParams() []*types.TypeParam {
 	if f.owner == nil {
-		return slices.Collect(f.Signature().TypeParams().TypeParams())
+		return nil
 	}
 	declared, ok := f.owner.Type().(interface{ TypeParams() *types.TypeParamList })
 	if !ok {
@@ -97,7 +110,7 @@ func (f function) typeParams() []*types.TypeParam {
 // ownerType returns the owner, instantiated with its own type parameters if it has any.
 func (f function) ownerType() types.Type {
 	var args []types.Type
-	for _, param := range f.typeParams() {
+	for _, param := range f.ownerParams() {
 		args = append(args, param)
 	}
 	if args == nil {
@@ -136,7 +149,7 @@ func (v *view) checkCompiles(f function) error {
 		return nil
 	}
 	nodes := []ast.Node{v.signatureSyntax(f)}
-	if f.owner != nil && len(f.typeParams()) > 0 {
+	if len(f.ownerParams()) > 0 {
 		nodes = append(nodes, v.typeSyntax(f.owner).TypeParams)
 	}
 	return fmt.Errorf("has a signature that does not compile%s", v.problemIn(nodes))
