@@ -32,7 +32,10 @@ func (t *Timer[R]) Started() bool { return t.asFuture().Started() }
 func (t *Timer[R]) Cancel() bool { return t.asFuture().Cancel() }
 
 // Stop reports whether it prevented a run. It ends a series, but leaves a run in progress alone.
-func (t *Timer[R]) Stop() bool { return t.asFuture().Stop() }
+func (t *Timer[R]) Stop() bool {
+	job := &t.asFuture().state().Job
+	return job.Origin.Home.Pool.StopTimer(job)
+}
 
 // Delay returns the time until the next run, or 0 if that is due or none is to come.
 func (t *Timer[R]) Delay() time.Duration {

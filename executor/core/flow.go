@@ -32,7 +32,7 @@ func (x *Executor[T, R]) stackQueues() {
 func (x *Executor[T, R]) schedulerLimits(config *Config[T]) sched.Limits {
 	limits := config.limits(x.parts.Shape.Kind)
 	limits.SlowStart, limits.SubmitsNeedLock, limits.LoansNeedLock = x.parts.OpenState != nil, config.MaxWait > 0, x.gate != nil
-	limits.Retries = x.parts.Shape.HasRetry
+	limits.AlwaysReady, limits.Retries = x.gate == nil && !x.traits.Timed, x.parts.Shape.HasRetry
 	limits.LongBacklog = x.traits.LongBacklog
 	return limits
 }

@@ -17,7 +17,7 @@ func (f *futures[T, R]) executor() *Executor[T, R] { return (*Executor[T, R])(f)
 func (f *futures[T, R]) Stop(job *cell.Job) bool {
 	kind := job.Origin.Kind
 	if kind == cell.Timer || kind == cell.Series {
-		return f.executor().stopTimer(job)
+		return f.StopTimer(job)
 	}
 	return f.executor().withdraw(job, cell.Outcome{Phase: cell.Canceled})
 }

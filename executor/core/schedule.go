@@ -133,8 +133,9 @@ func (x *Executor[T, R]) planNextRun(ctx context.Context, e *queue.Entry[T], fai
 	}
 }
 
-// stopTimer prevents a timer's next run, and all later ones.
-func (x *Executor[T, R]) stopTimer(job *cell.Job) bool {
+// StopTimer prevents a timer's next run, and all later ones.
+func (f *futures[T, R]) StopTimer(job *cell.Job) bool {
+	x := f.executor()
 	if x.timers().CancelOffered(job) {
 		job.Notify()
 		return true

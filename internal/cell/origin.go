@@ -80,7 +80,8 @@ type Pool interface {
 	Awaited()
 	// RunHere runs a job that has not started on the calling goroutine, if the pool allows that.
 	RunHere(waiter context.Context, job *Job)
-	// Delay and Reschedule are a timer's methods.
+	// StopTimer, Delay and Reschedule are a timer's methods.
+	StopTimer(*Job) bool
 	Delay(*Job) time.Duration
 	Reschedule(*Job, time.Duration) bool
 	// DelayTermination keeps the pool from terminating until release is called.

@@ -36,6 +36,7 @@ func (noPool) Stop(j *Job) bool                    { return j.End(Queued, Outcom
 func (noPool) Expire(*Job)                         {}
 func (noPool) Awaited()                            {}
 func (noPool) RunHere(context.Context, *Job)       {}
+func (noPool) StopTimer(*Job) bool                 { return false }
 func (noPool) Delay(*Job) time.Duration            { return 0 }
 func (noPool) Reschedule(*Job, time.Duration) bool { return false }
 func (noPool) DelayTermination() func()            { return func() {} }

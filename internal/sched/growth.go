@@ -26,6 +26,9 @@ func (s *Scheduler) LetWorkersCatchUp(blocks bool) {
 		// These bound the wait if other submitters are adding tasks meanwhile, or other goroutines keep the processors.
 		mostRounds, mostTime = 256, time.Millisecond
 	)
+	if s.needsWaking() { // then no task is ready
+		return
+	}
 	long := cmp.Or(s.limits.LongBacklog, sizes.LongBacklog)
 	if s.limits.Capacity <= long {
 		if !blocks || s.limits.Capacity < sizes.ShortQueue {

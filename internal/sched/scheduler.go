@@ -33,6 +33,7 @@ type Limits struct {
 	CoreTimeout bool
 	Eager       bool // workers up to Max come before the queue
 
+	AlwaysReady     bool // no task is ever delayed
 	Retries         bool // tasks come back to the queue even if it is full, and must then count against the vacancies
 	SlowStart       bool // a worker must prepare itself before it can take a task
 	SubmitsNeedLock bool // submitters get no lease on the queue

@@ -150,7 +150,7 @@ func (s *Scheduler) settle() {
 	if !s.Accepts() && s.count() == 0 {
 		s.owed.terminate = s.tryTerminate()
 	}
-	if s.lessee != nil && s.offered.Len() == 0 && (!s.submitsLeased || s.takesLeased != s.MayTakeQuietly()) {
+	if s.lessee != nil && s.offered.Len() == 0 && (!s.submitsLeased && s.mayLeaseSubmits() || s.takesLeased != s.MayTakeQuietly()) {
 		s.grant()
 	}
 }
@@ -193,6 +193,11 @@ func (s *Scheduler) revokeAll() {
 
 // MayTakeQuietly reports whether a busy worker may take its next task, and that calls for no wake-up.
 func (s *Scheduler) MayTakeQuietly() bool { return s.MayTake() && s.blocked.count() == 0 }
+
+// mayLeaseSubmits is false if submitters would get an empty lease, which spares a quiet or a full pool granting and ending it.
+func (s *Scheduler) mayLeaseSubmits() bool {
+	return s.blocked.count() == 0 && !(s.limits.AlwaysReady && s.needsWaking())
+}
 
 // grant gives out the largest lease whose use could not call for a wake-up.
 func (s *Scheduler) grant() {
