@@ -26,7 +26,7 @@ const (
 	// Somebody who waits for results loses as much from a late start as the pool gains from a batch.
 	roundsForWaiters = 2
 	// A worker that joins in a flood slows the others for about a round, so it stays away for several.
-	roundsAside = 4
+	roundsAside = 8
 	// Fewer tasks than this are gone within a round, and a worker that stayed away would only keep a processor from others.
 	leastToStepAside = 128
 	// By this many tasks, the cost of coming back is spread thinly enough.

@@ -70,7 +70,7 @@ func (e *Ends) Advance(head Cursor) bool {
 // Backoff is for a worker that has lost the slot at head to another. It waits a moment, and reports
 // whether the others have taken so many meanwhile that their tasks are too short to be worth sharing.
 func (e *Ends) Backoff(head Cursor) (isOutpaced bool) {
-	const many = 8 // a task then lasts no longer than a cache line can take to reach another core
+	const many = 4 // a task then lasts no longer than a cache line can take to reach another core
 	rt.Backoff()
 	return e.Head().position()-head.position() >= many*step
 }
