@@ -116,13 +116,12 @@ func (x *Executor[T, R]) forgetValues(values *cell.Job) {
 
 // Submit submits a task that ctx governs, and returns its future.
 func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R], error) {
-	err := x.check(ctx, task)
-	if err != nil {
-		return nil, err
+	if ctx == nil || x.isNil(task) {
+		return nil, x.check(ctx, task)
 	}
 	job := newJob[R](x, &x.origins[cell.Submitted])
 	future := layout.Future[R](job)
-	err = x.submit(ctx, job, task)
+	err := x.submit(ctx, job, task)
 	if err != nil {
 		return nil, err
 	}
@@ -130,14 +129,19 @@ func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R
 }
 
 // submit admits a new job of the kind Submitted.
-func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) (err error) {
-	if ctx == context.Background() { // it cannot end, and comes from no task
-		job.Parent = ctx
-		if x.mayOffer() && x.leaser.Offer(task, job, 0) {
-			return nil
-		}
-		return x.admitJob(ctx, job, task, ByPolicy)
+func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) error {
+	if ctx != context.Background() {
+		return x.submitWatched(ctx, job, task)
 	}
+	job.Parent = ctx
+	if x.mayOffer() && x.leaser.Offer(task, job, 0) {
+		return nil
+	}
+	return x.admitJob(ctx, job, task, ByPolicy)
+}
+
+// submitWatched is submit for a context that may end, or come from a task.
+func (x *Executor[T, R]) submitWatched(ctx context.Context, job *cell.Job, task T) (err error) {
 	deadline := x.deadlineOf(ctx)
 	if job.Adopt(ctx) {
 		err = guard.ErrGoexit // unless OnReject, Spawn and the order function return
