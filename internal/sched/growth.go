@@ -20,9 +20,9 @@ type growthPause struct{ atBacklog int }
 // Blocks says that it would wait for room in a full pool. It may release the lock meanwhile.
 func (s *Scheduler) LetWorkersCatchUp(blocks bool) {
 	const (
-		// A round is a yield and about a microsecond. Workers that take fewer tasks than
+		// A round is a yield and a few microseconds, since each look slows the workers. Workers that take fewer tasks than
 		// this in each round, for longer than an interrupt lasts, have tasks for which the queue's speed does not matter.
-		brisk, patience = 16, 16
+		brisk, patience = 32, 6
 		// These bound the wait if other submitters are adding tasks meanwhile, or other goroutines keep the processors.
 		mostRounds, mostTime = 256, time.Millisecond
 	)
@@ -47,7 +47,7 @@ func (s *Scheduler) LetWorkersCatchUp(blocks bool) {
 	for round, slow := 0, 0; round < mostRounds && ready > s.growthPause.atBacklog/2; round++ {
 		s.Unlock()
 		rt.Yield()
-		rt.Backoff()
+		rt.Spin(min(long*cyclesPerTask/2, cyclesPerRound))
 		s.Lock()
 		before := ready
 		ready = s.queue.Backlog().Ready

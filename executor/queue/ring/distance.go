@@ -9,7 +9,7 @@ import (
 
 const (
 	// stride is how many tasks a worker takes between two looks ahead, which makes the looks free.
-	stride = 64
+	stride = 256
 
 	// distance is how far a worker tries to stay behind the submitters. At 4 KiB of small tasks,
 	// it is beyond what either core's prefetcher reads ahead.
