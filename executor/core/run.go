@@ -240,8 +240,8 @@ func (w *Worker[T, R]) Publish() {
 }
 
 func (w *Worker[T, R]) publish() {
-	job, outcome := w.finished, w.outcome
-	w.finished, w.outcome = nil, cell.Outcome{}
+	job := w.finished
+	w.finished = nil
 	if !job.Tracked() {
 		if job != w.Job {
 			w.x.forgetValues(job)
@@ -251,6 +251,8 @@ func (w *Worker[T, R]) publish() {
 	if !w.Job.Tracked() { // otherwise start will overwrite it
 		w.current.Store(nil)
 	}
+	outcome := w.outcome
+	w.outcome = cell.Outcome{}
 	job.End(cell.Running, outcome)
 }
 

@@ -28,6 +28,16 @@ func (b *block) add(due queue.Instant, job *queue.Job) {
 	b.live++
 }
 
+// fetchJobs reads each job in a loop so short that their cache misses overlap. Moving the timers writes
+// to their jobs, and in a large wheel would otherwise wait for memory once for every few.
+func (b *block) fetchJobs() {
+	for _, job := range &b.jobs {
+		if job != nil {
+			job.Phase()
+		}
+	}
+}
+
 // clear forgets timers that are now in other blocks.
 func (b *block) clear() {
 	clear(b.jobs[:])

@@ -138,6 +138,7 @@ func (w *wheel) remove(k *block, i int) (due queue.Instant) {
 // cascade moves the first block of the bucket that the cursor has entered to lower levels.
 func (w *wheel) cascade() {
 	k := w.buckets[w.cascading].first
+	k.fetchJobs()
 	for i, job := range &k.jobs {
 		if job != nil {
 			w.file(w.bucketOf(k.due[i]), k.due[i], job)
