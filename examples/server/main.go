@@ -6,6 +6,8 @@
 //
 // Operators have a port of their own, with a live page at localhost:6060/debug/pools and
 // metrics at localhost:6060/debug/vars.
+//
+// The pool and the handlers are in package jobs.
 package main
 
 import (
@@ -19,6 +21,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/poolgen/poolgen/examples/server/jobs"
 	"github.com/poolgen/poolgen/executor"
 )
 
@@ -46,7 +49,7 @@ func main() {
 func run(f flags) error {
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, os.Interrupt)
 	defer stop()
-	s, err := newServer(pretend, f.deadline, f.pool)
+	s, err := jobs.NewServer(jobs.Pretend, f.deadline, f.pool)
 	if err != nil {
 		return err
 	}
@@ -63,14 +66,5 @@ func run(f flags) error {
 		return err
 	}
 	log.Printf("taking jobs at http://%s/jobs; watch them at http://%s/debug/pools", clients.Addr(), operators.Addr())
-	return errors.Join(s.serve(ctx, clients, operators, f.grace, saved), saved.Close())
-}
-
-func pretend(ctx context.Context, j job) (string, error) {
-	select {
-	case <-time.After(time.Duration(j.Millis) * time.Millisecond):
-		return j.Name + " is done\n", nil
-	case <-ctx.Done():
-		return "", ctx.Err()
-	}
+	return errors.Join(s.Serve(ctx, clients, operators, f.grace, saved), saved.Close())
 }

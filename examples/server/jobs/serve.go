@@ -1,4 +1,4 @@
-package main
+package jobs
 
 import (
 	"context"
@@ -10,12 +10,10 @@ import (
 	"time"
 )
 
-// serve runs until ctx ends. It then gives the jobs some grace, and saves those
+// Serve runs until ctx ends. It then gives the jobs some grace, and saves those
 // that were unrun or interrupted, one JSON value a line. Operators can watch until the end.
-func (s *server) serve(ctx context.Context, clients, operators net.Listener, grace time.Duration, saved io.Writer) error {
-	mux := http.NewServeMux()
-	mux.Handle("POST /jobs", s)
-	web := &http.Server{Handler: mux, ReadTimeout: 10 * time.Second}
+func (s *Server) Serve(ctx context.Context, clients, operators net.Listener, grace time.Duration, saved io.Writer) error {
+	web := &http.Server{Handler: s, ReadTimeout: 10 * time.Second}
 	admin := &http.Server{Handler: s.adminHandler(), ReadTimeout: 10 * time.Second}
 	failed := make(chan error, 2)
 	go func() { failed <- web.Serve(clients) }()
@@ -28,8 +26,8 @@ func (s *server) serve(ctx context.Context, clients, operators net.Listener, gra
 
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), grace)
 	defer cancel()
-	unrun, _ := s.pool.Drain(deadline) // being cut short is provided for
-	err = errors.Join(err, s.pool.Close())
+	unrun, _ := s.Pool.Drain(deadline) // being cut short is provided for
+	err = errors.Join(err, s.Pool.Close())
 	for _, j := range append(unrun, s.interrupted...) {
 		err = errors.Join(err, json.NewEncoder(saved).Encode(j))
 	}

@@ -1,4 +1,4 @@
-package main
+package jobs
 
 import (
 	"context"
@@ -28,7 +28,7 @@ func TestAQuietTenantIsServedInFullAtThreeTimesCapacity(t *testing.T) {
 		finish chan struct{}
 	}
 	starts := make(chan running)
-	v := start(t, func(ctx context.Context, j job) (string, error) {
+	v := start(t, func(ctx context.Context, j Job) (string, error) {
 		finish := make(chan struct{})
 		select {
 		case starts <- running{j.Tenant, finish}:
@@ -41,7 +41,7 @@ func TestAQuietTenantIsServedInFullAtThreeTimesCapacity(t *testing.T) {
 			return "", ctx.Err()
 		}
 	}, "")
-	workers, arrivals := v.pool.Config().Workers, 0
+	workers, arrivals := v.Pool.Config().Workers, 0
 	answers := map[string][]<-chan int{}
 	send := func(tenant string) {
 		answers[tenant] = append(answers[tenant], v.post(t.Context(), fmt.Sprintf(`{"tenant":%q}`, tenant)))
@@ -89,9 +89,9 @@ func TestAQuietTenantIsServedInFullAtThreeTimesCapacity(t *testing.T) {
 func TestAtThreeTimesCapacityJobsAreInTimeOrRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const jobTime, deadline, load = 60 * time.Millisecond, 300 * time.Millisecond, 20 * time.Second
-		s, err := newServer(pretend, deadline, executor.Settings{})
+		s, err := NewServer(Pretend, deadline, executor.Settings{})
 		require.NoError(t, err)
-		capacity := s.pool.Config().Workers * int(load/jobTime)
+		capacity := s.Pool.Config().Workers * int(load/jobTime)
 
 		var mu sync.Mutex
 		quiet, all := map[int]int{}, map[int]int{}
@@ -115,7 +115,7 @@ func TestAtThreeTimesCapacityJobsAreInTimeOrRefused(t *testing.T) {
 			time.Sleep(load / time.Duration(3*capacity))
 		}
 		clients.Wait()
-		require.NoError(t, s.pool.Close())
+		require.NoError(t, s.Pool.Close())
 
 		t.Logf("capacity %d, answers by status %v", capacity, all)
 		assert.Equal(t, map[int]int{http.StatusOK: (3*capacity + 24) / 25}, quiet)

@@ -1,4 +1,4 @@
-package main
+package jobs
 
 import (
 	"context"
@@ -20,7 +20,7 @@ import (
 
 // service is a server on loopback. Its deadline is too far off to depend on the machine's speed.
 type service struct {
-	*server
+	*Server
 	t                  *testing.T
 	client             *http.Client
 	clients, operators net.Listener
@@ -29,23 +29,23 @@ type service struct {
 	terminate func() string
 }
 
-func start(t *testing.T, work func(context.Context, job) (string, error), settings string) *service {
+func start(t *testing.T, work Func, settings string) *service {
 	t.Helper()
 	var parsed executor.Settings
 	require.NoError(t, parsed.Set(settings))
-	s, err := newServer(work, 24*time.Hour, parsed)
+	s, err := NewServer(work, 24*time.Hour, parsed)
 	require.NoError(t, err)
 	listen := func() net.Listener {
 		listener, err := net.Listen("tcp", "127.0.0.1:0")
 		require.NoError(t, err)
 		return listener
 	}
-	v := &service{server: s, t: t, clients: listen(), operators: listen(), client: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}
+	v := &service{Server: s, t: t, clients: listen(), operators: listen(), client: &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}}
 
 	ctx, cancel := context.WithCancel(t.Context())
 	var saved strings.Builder
 	served := make(chan error)
-	go func() { served <- s.serve(ctx, v.clients, v.operators, 0, &saved) }()
+	go func() { served <- s.Serve(ctx, v.clients, v.operators, 0, &saved) }()
 	v.terminate = sync.OnceValue(func() string {
 		cancel()
 		assert.NoError(t, <-served)
@@ -83,7 +83,7 @@ func (v *service) get(listener net.Listener, path string) (status int, body stri
 // awaitArrivals returns once the pool has accepted or refused so many jobs in all.
 func (v *service) awaitArrivals(n int) {
 	require.Eventually(v.t, func() bool {
-		stats := v.pool.Stats()
+		stats := v.Pool.Stats()
 		return int(stats.Accepted+stats.Rejected) >= n
 	}, 5*time.Minute, time.Millisecond)
 }
@@ -94,12 +94,12 @@ func slow(name string) string {
 
 func TestEachEndOfAJob(t *testing.T) {
 	events := make(chan string, 10)
-	v := start(t, func(ctx context.Context, j job) (string, error) {
+	v := start(t, func(ctx context.Context, j Job) (string, error) {
 		if j.Millis > 0 {
 			events <- j.Name + " started"
 			defer func() { events <- j.Name + " ended" }()
 		}
-		return pretend(ctx, j)
+		return Pretend(ctx, j)
 	}, "workers=1,queue=1")
 
 	assert.Equal(t, http.StatusOK, <-v.post(t.Context(), `{"name":"quick"}`))
@@ -117,7 +117,7 @@ func TestEachEndOfAJob(t *testing.T) {
 	v.awaitArrivals(4)
 	assert.Equal(t, http.StatusServiceUnavailable, <-v.post(t.Context(), slow("one too many")))
 
-	v.pool.Shutdown()
+	v.Pool.Shutdown()
 	assert.Equal(t, http.StatusServiceUnavailable, <-v.post(t.Context(), slow("too late")))
 	assert.Equal(t, slow("queued")+"\n"+slow("running")+"\n", v.terminate())
 	assert.Equal(t, []int{http.StatusAccepted, http.StatusAccepted}, []int{<-running, <-queued})
@@ -125,9 +125,9 @@ func TestEachEndOfAJob(t *testing.T) {
 
 func TestOnlyOperatorsSeeThePageAndTheMetrics(t *testing.T) {
 	started := make(chan struct{})
-	v := start(t, func(ctx context.Context, j job) (string, error) {
+	v := start(t, func(ctx context.Context, j Job) (string, error) {
 		close(started)
-		return pretend(ctx, j)
+		return Pretend(ctx, j)
 	}, "")
 	v.post(t.Context(), slow("atlas"))
 	<-started

@@ -1,7 +1,7 @@
 pools:
-  - name: renderer
+  - name: Renderer
     kind: fixed
-    handler: server.render
+    handler: Server.render
     workers: 8
     queue: 256
     key: tenantOf     # tenants take turns

@@ -1,4 +1,4 @@
-package main
+package jobs
 
 import (
 	"expvar"
@@ -12,16 +12,16 @@ import (
 var metrics = expvar.NewMap("renderer")
 
 // adminHandler authenticates nobody, so clients must not be able to reach it.
-func (s *server) adminHandler() http.Handler {
-	metrics.Set("stats", expvar.Func(func() any { return s.pool.Stats() }))
-	metrics.Set("timings", expvar.Func(func() any { return s.pool.Timings() }))
+func (s *Server) adminHandler() http.Handler {
+	metrics.Set("stats", expvar.Func(func() any { return s.Pool.Stats() }))
+	metrics.Set("timings", expvar.Func(func() any { return s.Pool.Timings() }))
 
 	mux := http.NewServeMux()
 	mux.Handle("GET /debug/vars", expvar.Handler())
 	mux.Handle("/debug/pools", debug.New(
-		debug.Tasks(s.pool, func(j job) string { return j.Tenant + ": " + j.Name }),
-		debug.Keys(s.pool, func(tenant string) string { return tenant }),
-		debug.Control(s.pool),
+		debug.Tasks(s.Pool, func(j Job) string { return j.Tenant + ": " + j.Name }),
+		debug.Keys(s.Pool, func(tenant string) string { return tenant }),
+		debug.Control(s.Pool),
 	))
 	return mux
 }
