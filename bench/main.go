@@ -33,12 +33,29 @@ func main() {
 		return
 	}
 	filter := must(regexp.Compile(*only))
+	hasRows := slices.ContainsFunc(rows(), func(r row) bool { return filter.MatchString(r.name) })
+	hasServer := filter.MatchString(serverTableName)
+	if !hasRows && !hasServer {
+		log.Panicf("no row matches %q", *only)
+	}
 
-	fmt.Printf("%s %s/%s, %d CPUs; medians of %d; CPU and p99 are in ns, and CPU is per task; ~ marks a peer that a short trial ruled out\n\n",
-		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), *rounds)
+	fmt.Printf("%s %s/%s, %d CPUs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	allProcs := strings.Split(*procs, ",")
+	if hasRows {
+		printRows(filter, allProcs, *rounds, *chart)
+	}
+	if hasServer {
+		// The rows ran in processes of their own, so this one is still fresh.
+		runtime.GOMAXPROCS(must(strconv.Atoi(allProcs[0])))
+		printServerTable(os.Stdout, *rounds, *shrink)
+	}
+}
+
+func printRows(filter *regexp.Regexp, procs []string, rounds int, chart string) {
+	fmt.Printf("\nMedians of %d; CPU and p99 are in ns, and CPU is per task; ~ marks a peer that a short trial ruled out\n\n", rounds)
 	fmt.Print(tableHeader)
 	var results []result
-	for i, text := range strings.Split(*procs, ",") {
+	for i, text := range procs {
 		for _, r := range rows() {
 			if !filter.MatchString(r.name) || i > 0 && !r.headline {
 				continue
@@ -55,13 +72,10 @@ func main() {
 			results = append(results, result)
 		}
 	}
-	if results == nil {
-		log.Panicf("no row matches %q", *only)
-	}
 	missed := len(slices.DeleteFunc(slices.Clone(results), result.met))
 	fmt.Printf("\n%d of %d rows meet their targets.\n", len(results)-missed, len(results))
-	if *chart != "" {
-		check(os.WriteFile(*chart, drawChart(results), 0o666))
+	if chart != "" {
+		check(os.WriteFile(chart, drawChart(results), 0o666))
 	}
 }
 

@@ -15,21 +15,22 @@ type reading struct {
 	Goroutines float64 // the most that were seen during a bulk call
 }
 
+func medianOf[R reading | serverReading](readings []R, field func(R) float64) float64 {
+	values := make([]float64, len(readings))
+	for i, r := range readings {
+		values[i] = field(r)
+	}
+	return median(values)
+}
+
 // medianReading takes the median of each field by itself.
 func medianReading(readings []reading) reading {
-	of := func(field func(reading) float64) float64 {
-		values := make([]float64, len(readings))
-		for i, r := range readings {
-			values[i] = field(r)
-		}
-		return median(values)
-	}
 	return reading{
-		Figure:     of(func(r reading) float64 { return r.Figure }),
-		CPU:        of(func(r reading) float64 { return r.CPU }),
-		P99:        of(func(r reading) float64 { return r.P99 }),
-		TotalMS:    of(func(r reading) float64 { return r.TotalMS }),
-		Goroutines: of(func(r reading) float64 { return r.Goroutines }),
+		Figure:     medianOf(readings, func(r reading) float64 { return r.Figure }),
+		CPU:        medianOf(readings, func(r reading) float64 { return r.CPU }),
+		P99:        medianOf(readings, func(r reading) float64 { return r.P99 }),
+		TotalMS:    medianOf(readings, func(r reading) float64 { return r.TotalMS }),
+		Goroutines: medianOf(readings, func(r reading) float64 { return r.Goroutines }),
 	}
 }
 
