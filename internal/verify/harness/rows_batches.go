@@ -272,9 +272,13 @@ var groupRows = []row{
 		g := e.Group(background)
 		e.ErrorIs(g.TryGo(e.quick()), executor.ErrFull)
 		release(a)
-		e.NoError(g.TryGo(e.blocker().Task))
+		b := e.blocker()
+		e.NoError(g.TryGo(b.Task))
+		ctx := e.contextOf(b)
 		e.Shutdown()
 		e.ErrorIs(g.Go(e.quick()), executor.ErrShutdown)
+		e.Equal(!e.v.Has(Batch), ctx.Err() != nil, "the failure ends a running task's context, but not a batch's")
+		release(b)
 		e.ErrorIs(g.Wait(), executor.ErrShutdown)
 	}},
 	// A canceled group's tasks leave the queue without waiting for a worker.
