@@ -62,3 +62,12 @@ func TestQuietIsWhenNothingIsQueuedOrRunning(t *testing.T) {
 		assert.True(t, rt.Closed(quiet))
 	})
 }
+
+func TestATerminatedPoolSetsNoAlarm(t *testing.T) {
+	withPool(t, sched.Limits{Core: 1, Max: 1}, func(t *testing.T, p *pool) {
+		p.locked(func() { p.Shutdown() })
+		p.locked(func() { p.Clock().AlarmBy(p.Clock().Read().Add(time.Second)) })
+		pass(time.Hour)
+		p.locked(func() { assert.Zero(t, p.tendings) })
+	})
+}

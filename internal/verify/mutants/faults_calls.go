@@ -8,7 +8,7 @@ var callFaults = []mutant{
 		scenario("expiry-Stats-submit/fixed")},
 	{"contexts: a submitter blocks with no flush", sched + "contexts.go", "s.blocked.count()+", "", scenario("expiry-wakes-submitter/fixed")},
 	{"contexts: a searcher forgets a sleeper's flush", sched + "contexts.go", "due := ", "c.awaited = c.awaited && settled\ndue := ", scenario("expiry-closes-Done/fixed")},
-	{"contexts: the alarm outlives its pool", sched + "contexts.go", ">= ctl.Tidying", "> ctl.Terminated", scenario("watch-Shutdown/fixed")},
+	{"contexts: the alarm outlives its pool", sched + "clock.go", "a.goOff = nil\n", "", schedTests},
 	{"contexts: a flush starts another for each job", sched + "contexts.go", "c.flushing || ", "", poolTest("TestASleeperCosts")},
 	{"contexts: an idle pool keeps its notes", sched + "contexts.go", "c.watcher.Prune()", "", poolTest("TestATaskThatStartsSoon")},
 	{"contexts: a watch ends with its first job", ctxwatch + "watches.go", " && w.first == w.last", "", scenario("watch-joins/fixed")},

@@ -257,20 +257,22 @@ func TestABlockedSubmitterWhoseContextHasEndedIsNotAdmitted(t *testing.T) {
 type countingContext struct {
 	context.Context
 	looks atomic.Int32
+	takes time.Duration // of fake time for each look, which lets every rival reach the same task
 }
 
 func (c *countingContext) Err() error {
 	c.looks.Add(1)
+	time.Sleep(c.takes)
 	return c.Context.Err()
 }
 
 func TestASleeperCostsEachTaskFewLooksAtItsContext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const n = 500
+		const n = 8
 		p, stop := slowToSpawn(t, n)
 		defer stop()
 		parent, cancel := context.WithCancel(t.Context())
-		ctx := &countingContext{Context: parent}
+		ctx := &countingContext{Context: parent, takes: time.Nanosecond}
 		for range n {
 			_, err := p.Submit(ctx, new(harness.Task))
 			require.NoError(t, err)
