@@ -28,6 +28,11 @@ func (f *Future[R]) state() *cell.Cell[R] {
 	if f != nil && f.cell != nil {
 		return f.cell
 	}
+	return noFuture[R]()
+}
+
+// noFuture is apart from state so that the compiler can inline that.
+func noFuture[R any]() *cell.Cell[R] {
 	failed := cell.NewPromise[R]()
 	failed.Job.End(cell.Queued, cell.Abort(errNoFuture))
 	return failed

@@ -22,7 +22,16 @@ func (x *Executor[T, R]) timers() *timers.Queue[T] { return x.queue.(*timers.Que
 
 // Schedule runs a task once, after a delay.
 func (x *Executor[T, R]) Schedule(delay time.Duration, task T) (*executor.Timer[R], error) {
-	return x.schedule(&x.origins[cell.Timer], task, x.Clock().Read().Add(delay), delay > 0)
+	if x.isNil(task) {
+		return nil, executor.ErrNilTask
+	}
+	due, job := x.Clock().Read().Add(delay), layout.NewJobWithTask[T, R]()
+	job.Origin, job.Parent = &x.origins[cell.Timer], context.Background()
+	timer := layout.Timer[R](job)
+	if delay > 0 && x.timers().OfferDelayed(task, job, due) {
+		return timer, nil
+	}
+	return x.admitTimer(timer, &queue.Entry[T]{Task: task, Job: job, At: due, Delayed: delay > 0})
 }
 
 // ScheduleAt runs a task once, when the wall clock shows at.
@@ -71,25 +80,22 @@ func (x *Executor[T, R]) scheduleEvery(first time.Duration, plan *timers.Plan, t
 }
 
 func (x *Executor[T, R]) schedulePlan(plan *timers.Plan, due queue.Instant, task T) (*executor.Timer[R], error) {
+	if x.isNil(task) {
+		return nil, executor.ErrNilTask
+	}
 	plan.Origin = cell.Origin{Kind: cell.Timer, Home: &x.home, Plan: plan}
 	if plan.Repeats() {
 		plan.Origin.Kind = cell.Series
 	}
-	return x.schedule(&plan.Origin, task, due, true)
+	job := layout.NewJobWithTask[T, R]()
+	job.Origin, job.Parent = &plan.Origin, context.Background()
+	return x.admitTimer(layout.Timer[R](job), &queue.Entry[T]{Task: task, Job: job, At: due, Delayed: true})
 }
 
-func (x *Executor[T, R]) schedule(origin *cell.Origin, task T, due queue.Instant, delayed bool) (*executor.Timer[R], error) {
-	if x.isNil(task) {
-		return nil, executor.ErrNilTask
-	}
-	job := layout.NewJobWithTask[T, R]()
-	job.Origin, job.Parent = origin, context.Background()
-	timer := layout.Timer[R](job)
-	if delayed && origin.Plan == nil && x.timers().OfferDelayed(task, job, due) {
-		return timer, nil
-	}
-	job.File()
-	err := x.admit(context.Background(), &queue.Entry[T]{Task: task, Job: job, At: due, Delayed: delayed}, ByPolicy)
+// admitTimer submits a new timer that does not go by the intake.
+func (x *Executor[T, R]) admitTimer(timer *executor.Timer[R], e *queue.Entry[T]) (*executor.Timer[R], error) {
+	e.Job.File()
+	err := x.admit(context.Background(), e, ByPolicy)
 	if err != nil {
 		return nil, err
 	}
@@ -137,7 +143,7 @@ func (x *Executor[T, R]) planNextRun(ctx context.Context, e *queue.Entry[T], fai
 func (f *futures[T, R]) StopTimer(job *cell.Job) bool {
 	x := f.executor()
 	if x.timers().CancelOffered(job) {
-		job.Notify()
+		job.NotifyWaiters()
 		return true
 	}
 	x.sched.Lock()

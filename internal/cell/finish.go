@@ -68,14 +68,23 @@ func (j *Job) Finish(from Phase, outcome Outcome) bool {
 // Notify does all that follows from the end of a job: it ends its context, and
 // tells its waiters, its callbacks and its batch. No lock may be held.
 func (j *Job) Notify() {
-	if j.attached.Load() != nil {
-		j.notifyExtra()
-		j.Wake()
-	}
+	j.NotifyWaiters()
 	j.ReleaseParent()
 	if j.Origin.Batch != nil {
 		j.Origin.Batch.Ended(j)
 	}
+}
+
+// NotifyWaiters is all the Notify that a job needs if it has no batch and holds no parent, as a timer does not.
+func (j *Job) NotifyWaiters() {
+	if j.attached.Load() != nil {
+		j.notifyAttached()
+	}
+}
+
+func (j *Job) notifyAttached() {
+	j.notifyExtra()
+	j.Wake()
 }
 
 func (j *Job) notifyExtra() {
