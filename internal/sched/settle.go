@@ -196,7 +196,7 @@ func (s *Scheduler) MayTakeQuietly() bool { return s.MayTake() && s.blocked.coun
 
 // mayLeaseSubmits is false if submitters would get an empty lease, which spares a quiet or a full pool granting and ending it.
 func (s *Scheduler) mayLeaseSubmits() bool {
-	return s.blocked.count() == 0 && !(s.limits.AlwaysReady && s.needsWaking())
+	return s.blocked.count() == 0 && (!s.limits.AlwaysReady || !s.needsWaking())
 }
 
 // grant gives out the largest lease whose use could not call for a wake-up.
