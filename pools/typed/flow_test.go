@@ -77,9 +77,9 @@ func TestApplyRefusesWhatTheSpecWould(t *testing.T) {
 	}
 	before := keyed.Settings()
 	for text, want := range map[string]string{
-		"per_key=2,when_full=caller_runs": "WhenFull cannot be caller_runs on a pool with key",
-		"queue=0":                         "Queue cannot be 0 on a pool with key",
-		"retry.attempts=0":                "Retry.Attempts is 0; it must be from 1",
+		"per_key=2,when_full=caller_runs": "when_full cannot be caller_runs on a pool with key",
+		"queue=0":                         "queue cannot be 0 on a pool with key",
+		"retry.attempts=0":                "retry.attempts is 0; it must be from 1",
 		"batch.size=2":                    "it needs a pool whose spec has batch",
 	} {
 		require.ErrorContains(t, apply(text), want)
