@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"errors"
 
 	"github.com/poolgen/poolgen/internal/cell"
 )
@@ -21,8 +20,6 @@ type Future[R any] struct {
 	cell *cell.Cell[R]
 }
 
-var errNoFuture = errors.New("executor: the future is nil, or did not come from a pool or NewPromise")
-
 // state returns the future's cell. A nil or zero future gets one that has failed.
 func (f *Future[R]) state() *cell.Cell[R] {
 	if f != nil && f.cell != nil {
@@ -34,7 +31,7 @@ func (f *Future[R]) state() *cell.Cell[R] {
 // noFuture is apart from state so that the compiler can inline that.
 func noFuture[R any]() *cell.Cell[R] {
 	failed := cell.NewPromise[R]()
-	failed.Job.End(cell.Queued, cell.Abort(errNoFuture))
+	failed.Job.End(cell.Queued, cell.Abort(cell.ErrNoFuture))
 	return failed
 }
 
@@ -47,7 +44,13 @@ func NewPromise[R any]() (*Future[R], func(R, error) bool) {
 }
 
 // Get waits for the result. If ctx ends first it returns ctx's error and leaves the task alone.
-func (f *Future[R]) Get(ctx context.Context) (R, error) { return f.state().Get(ctx) }
+func (f *Future[R]) Get(ctx context.Context) (R, error) {
+	var c *cell.Cell[R]
+	if f != nil {
+		c = f.cell
+	}
+	return c.Get(ctx)
+}
 
 // Join is Get for a task that waits on its own pool. If the awaited task has not started,
 // Join runs it on the calling goroutine, so the wait cannot deadlock for want of a worker.

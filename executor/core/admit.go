@@ -71,10 +71,13 @@ func (x *Executor[T, R]) prepare(e *queue.Entry[T]) {
 	if x.traits.Timed {
 		x.ensureTracked(e)
 	}
-	if e.At == 0 && (x.traits.Timed || x.Timed()) {
+	if e.At == 0 && x.needsTime() {
 		e.At = x.Clock().Read()
 	}
 }
+
+// needsTime is false if prepare has nothing to do.
+func (x *Executor[T, R]) needsTime() bool { return x.traits.Timed || x.timed.Load() }
 
 // ensureTracked gives an entry a job if it has none, or only one of the kind Values.
 func (x *Executor[T, R]) ensureTracked(e *queue.Entry[T]) {
@@ -147,7 +150,7 @@ func (x *Executor[T, R]) enqueue(ctx context.Context, e *queue.Entry[T], mode Mo
 		case sched.NoWorker:
 			return x.endSubmit(request.SpawnErr)
 		case sched.OnNewWorker:
-			if x.traits.FirstInFirstOut && !x.needsWorker && s.HandOver(request.Worker) {
+			if x.handsOver() && s.HandOver(request.Worker) {
 				w := request.Worker.Body.(*Worker[T, R])
 				w.Entry, w.handed = *e, true
 				return x.endSubmit(nil)

@@ -38,16 +38,6 @@ func bind[V any](job *cell.Job, f func(context.Context) (V, error)) Closure {
 	}
 }
 
-func checkCall(ctx context.Context, isNil bool) error {
-	if ctx == nil {
-		return cell.ErrNilContext
-	}
-	if isNil {
-		return executor.ErrNilTask
-	}
-	return nil
-}
-
 // Call is Submit for a function with a result.
 func Call[V any](ctx context.Context, x *Closures, f func(context.Context) (V, error)) (*executor.Future[V], error) {
 	err := checkCall(ctx, f == nil)

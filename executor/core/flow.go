@@ -31,11 +31,14 @@ func (x *Executor[T, R]) stackQueues() {
 // schedulerLimits returns the scheduler's part of a config.
 func (x *Executor[T, R]) schedulerLimits(config *Config[T]) sched.Limits {
 	limits := config.limits(x.parts.Shape.Kind)
-	limits.SlowStart, limits.SubmitsNeedLock, limits.LoansNeedLock = x.parts.OpenState != nil, config.MaxWait > 0, x.gate != nil
+	limits.SlowStart, limits.SubmitsNeedLock, limits.LoansNeedLock = x.parts.OpenState != nil, config.MaxWait > 0, x.gate != nil || x.needsWorker
 	limits.AlwaysReady, limits.Retries = x.gate == nil && !x.traits.Timed, x.parts.Shape.HasRetry
-	limits.LongBacklog = x.traits.LongBacklog
+	limits.LongBacklog, limits.HandsOver = x.traits.LongBacklog, x.handsOver()
 	return limits
 }
+
+// handsOver reports whether a task may go straight to a worker, without passing through the queue.
+func (x *Executor[T, R]) handsOver() bool { return x.traits.FirstInFirstOut && !x.needsWorker }
 
 // flow returns the queues' part of a config.
 func (c *UntypedConfig) flow(shape Shape) queue.Flow {

@@ -10,8 +10,8 @@ import (
 )
 
 // This file runs tasks on their callers' goroutines: in a worker's borrowed place for Do, and
-// as a guest for caller_runs, Join and Fork. The last step is deferred, since a handler
-// may call runtime.Goexit.
+// as a guest for caller_runs, Join and Fork. The last step must come even if a handler
+// calls runtime.Goexit.
 
 func (w *Worker[T, R]) runOnce() {
 	defer w.recoverTask()
@@ -19,15 +19,6 @@ func (w *Worker[T, R]) runOnce() {
 	if ctx != nil {
 		w.End(w.x.parts.Handle(ctx, w.Task))
 	}
-}
-
-// tryBorrow returns a worker whose place is on offer, without the lock, or nil.
-func (x *Executor[T, R]) tryBorrow() *Worker[T, R] {
-	w, found := x.offered.Get().(*Worker[T, R])
-	if found && w.record.TryBorrow() {
-		return w
-	}
-	return nil
 }
 
 // borrow returns a worker in whose place a task can start now, or nil. The lock is held.
@@ -46,24 +37,35 @@ func (x *Executor[T, R]) borrow(e *queue.Entry[T]) *Worker[T, R] {
 	return record.Body.(*Worker[T, R])
 }
 
-func (x *Executor[T, R]) runBorrowed(w *Worker[T, R], e *queue.Entry[T]) {
-	w.Entry, w.begun = *e, true
-	w.Job.BeginInPlace()
-	defer x.giveBack(w)
-	w.runOnce()
-}
-
-func (x *Executor[T, R]) giveBack(w *Worker[T, R]) {
-	s := &x.sched
-	if w.finished != nil && !w.failed && x.gate == nil {
+// runBorrowed runs the new job in the worker's entry, and gives the place back.
+func (w *Worker[T, R]) runBorrowed() {
+	x, job, returned := w.x, w.Job, false
+	defer func() { // only a panic or a Goexit needs this, and a hook may then call Goexit too
+		if !returned {
+			defer w.giveBack()
+			if w.InUserCode {
+				w.fail(recover())
+			}
+		}
+	}()
+	job.BeginInPlace()
+	w.begun = true
+	succeeded := w.End(x.parts.Handle(w.Begin(), w.Task))
+	returned = true
+	if succeeded && x.gate == nil {
 		// Only this goroutine has the future, so it can complete before the place is free.
-		w.Entry, w.begun = queue.Entry[T]{}, false
-		w.publish()
-		if s.TryGiveBack(&w.record) {
+		job.End(cell.Running, w.outcome)
+		w.forgetTask()
+		if x.sched.TryGiveBack(&w.record) {
 			x.offered.Put(w)
 			return
 		}
 	}
+	w.giveBack()
+}
+
+func (w *Worker[T, R]) giveBack() {
+	x, s := w.x, &w.x.sched
 	s.LockBusy()
 	w.conclude()
 	s.GiveBack(&w.record)

@@ -241,7 +241,7 @@ func (w *Worker[T, R]) Publish() {
 
 func (w *Worker[T, R]) publish() {
 	job := w.finished
-	w.finished = nil
+	w.finished, w.begun = nil, false
 	if !job.Tracked() {
 		if job != w.Job {
 			w.x.forgetValues(job)
@@ -282,12 +282,16 @@ func (w *Worker[T, R]) letGo() (ended *cell.Job) {
 	case job.Finish(cell.Running, w.outcome):
 		ended = job
 	}
+	w.forgetTask()
+	return ended
+}
+
+func (w *Worker[T, R]) forgetTask() {
 	if w.current.Load() != nil {
 		w.current.Store(nil)
 	}
 	w.Entry, w.finished, w.outcome = queue.Entry[T]{}, nil, cell.Outcome{}
 	w.begun, w.skipped, w.failed = false, false, false
-	return ended
 }
 
 // runsAgain counts a task that has run, and tells the queue. It reports whether that has taken the task back.

@@ -15,12 +15,12 @@ import (
 
 func (x *Executor[T, R]) isNil(task T) bool { return x.parts.IsNil != nil && x.parts.IsNil(task) }
 
-// check refuses what is not a task, before it can reach a policy or a counter.
-func (x *Executor[T, R]) check(ctx context.Context, task T) error {
+// checkCall refuses what is not a task, before it can reach a policy or a counter.
+func checkCall(ctx context.Context, isNil bool) error {
 	if ctx == nil {
 		return cell.ErrNilContext
 	}
-	if x.isNil(task) {
+	if isNil {
 		return executor.ErrNilTask
 	}
 	return nil
@@ -42,12 +42,15 @@ func (x *Executor[T, R]) checkAll(ctx context.Context, tasks []T) error {
 
 // Execute submits a task that has neither context nor future, and is not nil.
 func (x *Executor[T, R]) Execute(task T, mode Mode) error {
+	if x.sched.HasOffers() && x.tryHandOver(nil, task) {
+		return nil
+	}
 	return x.admit(context.Background(), &queue.Entry[T]{Task: task}, mode)
 }
 
 // ExecuteContext submits a task whose handler gets ctx's values.
 func (x *Executor[T, R]) ExecuteContext(ctx context.Context, task T) error {
-	err := x.check(ctx, task)
+	err := checkCall(ctx, x.isNil(task))
 	if err != nil {
 		return err
 	}
@@ -116,12 +119,13 @@ func (x *Executor[T, R]) forgetValues(values *cell.Job) {
 
 // Submit submits a task that ctx governs, and returns its future.
 func (x *Executor[T, R]) Submit(ctx context.Context, task T) (*executor.Future[R], error) {
-	if ctx == nil || x.isNil(task) {
-		return nil, x.check(ctx, task)
+	err := checkCall(ctx, x.isNil(task))
+	if err != nil {
+		return nil, err
 	}
 	job := newJob[R](x, &x.origins[cell.Submitted])
 	future := layout.Future[R](job)
-	err := x.submit(ctx, job, task)
+	err = x.submit(ctx, job, task)
 	if err != nil {
 		return nil, err
 	}
@@ -134,14 +138,17 @@ func (x *Executor[T, R]) submit(ctx context.Context, job *cell.Job, task T) erro
 		return x.submitWatched(ctx, job, task)
 	}
 	job.Parent = ctx
-	if x.mayOffer() && x.leaser.Offer(task, job, 0) {
+	if x.sched.HasOffers() && x.tryHandOver(job, task) || x.tryOffer(job, task) {
 		return nil
 	}
-	return x.admitJob(ctx, job, task, ByPolicy)
+	return x.admit(ctx, &queue.Entry[T]{Task: task, Job: job}, ByPolicy)
 }
 
 // submitWatched is submit for a context that may end, or come from a task.
 func (x *Executor[T, R]) submitWatched(ctx context.Context, job *cell.Job, task T) (err error) {
+	if ctx.Err() != nil {
+		return canceledBy(ctx)
+	}
 	deadline := x.deadlineOf(ctx)
 	if job.Adopt(ctx) {
 		err = guard.ErrGoexit // unless OnReject, Spawn and the order function return
@@ -151,9 +158,14 @@ func (x *Executor[T, R]) submitWatched(ctx context.Context, job *cell.Job, task 
 			}
 		}()
 	}
-	if deadline == 0 || ctx.Err() != nil {
-		err = x.admitJob(ctx, job, task, ByPolicy)
-	} else {
+	switch {
+	case x.sched.HasOffers() && x.tryHandOver(job, task):
+		return nil
+	case deadline == 0 && x.tryOffer(job, task):
+		err = nil
+	case deadline == 0:
+		err = x.admit(ctx, &queue.Entry[T]{Task: task, Job: job}, ByPolicy)
+	default:
 		e := queue.Entry[T]{Task: task, Job: job}
 		x.prepare(&e)
 		err = x.admitWithLock(ctx, &e, ByPolicy, deadline)
@@ -169,7 +181,7 @@ func (x *Executor[T, R]) admitJob(ctx context.Context, job *cell.Job, task T, mo
 	if ctx.Err() != nil {
 		return canceledBy(ctx)
 	}
-	if x.mayOffer() && x.leaser.Offer(task, job, 0) {
+	if x.tryOffer(job, task) {
 		return nil
 	}
 	err := x.admit(ctx, &queue.Entry[T]{Task: task, Job: job}, mode)
@@ -179,6 +191,10 @@ func (x *Executor[T, R]) admitJob(ctx context.Context, job *cell.Job, task T, mo
 	return err
 }
 
+func (x *Executor[T, R]) tryOffer(job *cell.Job, task T) bool {
+	return x.mayOffer() && x.leaser.Offer(task, job, 0)
+}
+
 // mayOffer reports whether a task can go straight to the queue's lease, with nothing to prepare.
 func (x *Executor[T, R]) mayOffer() bool { return x.leaser != nil && !x.Timed() }
 
@@ -186,7 +202,7 @@ func canceledBy(ctx context.Context) error { return taskctx.Because(ctx, executo
 
 // Do runs a task within the pool's limits, and returns its result.
 func (x *Executor[T, R]) Do(ctx context.Context, task T) (none R, err error) {
-	err = x.check(ctx, task)
+	err = checkCall(ctx, x.isNil(task))
 	if err != nil {
 		return none, err
 	}
@@ -198,22 +214,31 @@ func (x *Executor[T, R]) Do(ctx context.Context, task T) (none R, err error) {
 	return layout.Cell[R](job).Result()
 }
 
-// call runs a new job of the kind Called. If it returns nil, the job has ended.
+// call runs a new job of the kind Called. If it returns nil, the job has ended and no handler is running for it.
 func (x *Executor[T, R]) call(ctx context.Context, job *cell.Job, task T) error {
 	if ctx.Err() != nil {
 		return canceledBy(ctx)
 	}
 	job.Parent = x.home.CallerOf(ctx)
+	w, found := x.offered.Get().(*Worker[T, R])
+	if !found || !w.record.TryBorrow() {
+		return x.callWithLock(ctx, job, task)
+	}
+	w.Task, w.Job = task, job
+	if x.needsTime() {
+		x.prepare(&w.Entry)
+	}
+	w.runBorrowed()
+	return nil
+}
+
+func (x *Executor[T, R]) callWithLock(ctx context.Context, job *cell.Job, task T) error {
 	e := queue.Entry[T]{Task: task, Job: job}
 	x.prepare(&e)
-	w := x.tryBorrow()
-	if w != nil {
-		x.runBorrowed(w, &e)
-		return nil
-	}
 	w, err := x.borrowOrAdmit(ctx, &e)
 	if w != nil {
-		x.runBorrowed(w, &e) // which may leave it queued for another attempt
+		w.Entry = e
+		w.runBorrowed() // which may leave it queued for another attempt
 	}
 	if err == nil && !job.Phase().Final() && !job.Wait(ctx.Done()) {
 		job.Expire()
@@ -234,6 +259,9 @@ func (x *Executor[T, R]) borrowOrAdmit(ctx context.Context, e *queue.Entry[T]) (
 	deadline := x.deadlineOf(ctx)
 	x.sched.LockBusy()
 	w := x.borrow(e)
+	if w == nil && x.sched.YieldToHolders() {
+		w = x.borrow(e)
+	}
 	if w == nil {
 		return nil, x.admitLocked(ctx, e, ByPolicy, deadline)
 	}

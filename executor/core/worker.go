@@ -27,7 +27,7 @@ type Worker[T, R any] struct {
 	// Labels must be intact when a task starts.
 	Labels taskctx.Labels
 
-	handed     bool // a submitter has put a first task in Entry
+	handed     bool // a submitter has put a task in Entry
 	begun      bool // the job is Running already
 	unaccepted bool // the task runs under caller_runs
 	skipped    bool // the job ended before the worker could start it
@@ -36,10 +36,11 @@ type Worker[T, R any] struct {
 	hadCompany bool // other tasks were in that batch
 	isLate     bool // the attempt's timeout has run out
 
-	x      *Executor[T, R]
-	record sched.Worker
-	state  *WorkerState[T, R] // nil unless the pool has state, and the worker has made its own
-	batch  *batch[T, R]       // nil unless the worker holds one
+	x        *Executor[T, R]
+	record   sched.Worker
+	reminder cell.Reminder
+	state    *WorkerState[T, R] // nil unless the pool has state, and the worker has made its own
+	batch    *batch[T, R]       // nil unless the worker holds one
 
 	// From Begin to End, if the task has hooks to run, a timeout or an earlier attempt.
 	ctx       context.Context
@@ -94,10 +95,24 @@ func (w *Worker[T, R]) Main() {
 // a deferred call for each panic and not for each task.
 func (w *Worker[T, R]) serve(run func(*Worker[T, R])) (retired bool) {
 	defer w.recoverTask()
-	for w.awaitTask() {
+	for {
+		if !w.Labels.Intact() {
+			w.ResetLabels()
+		}
+		w.justEnded = nil
+		for !w.handed {
+			mustSleep := w.tryOfferAgain() || !w.takeNext()
+			if !mustSleep {
+				break
+			}
+			w.record.Sleep()
+			if !w.handed && w.record.Retired() {
+				return true
+			}
+		}
+		w.handed = false
 		run(w)
 	}
-	return true
 }
 
 // exit replaces a worker whose goroutine is ending because user code has called runtime.Goexit.
@@ -113,48 +128,48 @@ func (w *Worker[T, R]) exit(recovered any) {
 }
 
 func (w *Worker[T, R]) replace() {
-	if w.record.Retired() { // it was running OnTerminated, or closing its state
-		return
-	}
 	s := &w.x.sched
 	s.Lock()
-	if w.record.Busy() {
-		w.conclude()
+	if w.record.Retired() { // it was running OnTerminated, or closing its state
+		s.Unlock()
+		return
 	}
-	s.Release(&w.record)
+	w.release()
 	s.Replace(&w.record)
 	s.Unlock()
 }
 
-// awaitTask is the slow half of getTask. It lets go of the last task and waits for the
-// next, or reports false when the worker has been retired.
-func (w *Worker[T, R]) awaitTask() bool {
-	if !w.Labels.Intact() {
-		w.ResetLabels()
-	}
-	w.justEnded = nil
-	if w.handed {
-		w.handed = false
-		return true
-	}
-	s := &w.x.sched
+// takeNext is the slow half of getTask. It lets go of the last task and takes the next, under the
+// lock. If it reports false, the worker must sleep.
+func (w *Worker[T, R]) takeNext() bool {
+	x, s, wokeCaller := w.x, &w.x.sched, w.finished.HasCaller()
 	s.LockBusy()
-	if w.record.Busy() {
-		w.conclude()
-	}
-	s.Release(&w.record)
+	w.release()
 	if w.Outpaced {
 		w.Outpaced = false
 		s.StepAside()
 	}
 	for !s.MayTake() || !w.take() {
-		if !s.AwaitTask(&w.record) {
+		lookAgain, isOffered := s.AwaitTask(&w.record, wokeCaller)
+		if isOffered {
+			x.offered.Put(w)
+		}
+		if !lookAgain {
 			return false
 		}
 	}
 	s.Took(&w.record)
 	s.Unlock()
 	return true
+}
+
+// release lets go of the worker's task, if it has one. It needs the lock, and may release it meanwhile.
+func (w *Worker[T, R]) release() {
+	w.x.sched.EndOffer(&w.record)
+	if w.record.Busy() {
+		w.conclude()
+	}
+	w.x.sched.Release(&w.record)
 }
 
 // take takes the worker's next task or batch, if one is ready. The lock is held.

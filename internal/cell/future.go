@@ -10,20 +10,39 @@ import (
 // ErrNilContext is the error of a call that was given a nil context.
 var ErrNilContext = errors.New("executor: nil context")
 
+// ErrNoFuture is the error of a future that has no cell.
+var ErrNoFuture = errors.New("executor: the future is nil, or did not come from a pool or NewPromise")
+
 // Cell is a job with a result. The value comes first, so that an empty one takes no room.
 type Cell[R any] struct {
 	Value R // written by the worker that owns the Running phase
 	Job   Job
 }
 
-// Get waits for the result, or for ctx to end.
+// Get waits for the result, or for ctx to end. The cell may be nil.
 func (c *Cell[R]) Get(ctx context.Context) (none R, err error) {
-	switch phase := c.Job.Phase(); {
+	switch {
 	case ctx == nil:
 		return none, ErrNilContext
+	case c == nil:
+		return none, ErrNoFuture
+	}
+	job := &c.Job
+	if job.awaitsReminder() && ctx.Err() == nil {
+		// This is Sleep written out, because the processor mispredicts each return that follows a sleep.
+		sleeper := job.attachSleeper()
+		if sleeper != nil {
+			sleeps := job.awaitsReminder()
+			if sleeps {
+				sleeper.parker.Wait()
+			}
+			job.detachSleeper(sleeper, sleeps)
+		}
+	}
+	switch phase := job.Phase(); {
 	case phase == Succeeded:
 		return c.Value, nil
-	case !phase.Final() && !c.Job.Await(ctx.Done()):
+	case !phase.Final() && !job.Await(ctx.Done()):
 		return none, ctx.Err()
 	default:
 		return c.Result()

@@ -42,6 +42,8 @@ const (
 	pinned                        // see Pin
 	kept                          // see KeepIdentity
 	requeued                      // see Requeued
+	hasReminder                   // see Reminder
+	reminded                      // see Reminder
 )
 
 // Job is the part of a task's record that does not depend on its types. With a
@@ -144,6 +146,9 @@ func (j *Job) Start() bool { return j.start(started) }
 // StartInPlace is Start on a goroutine that is not a worker's.
 func (j *Job) StartInPlace() bool { return j.start(started | inPlace) }
 
+// Begin is Start for a new job that no other goroutine can reach.
+func (j *Job) Begin() { j.word.Init(j.word.Load() | uint32(Running) | started) }
+
 // BeginInPlace is StartInPlace for a new job that no other goroutine can reach.
 func (j *Job) BeginInPlace() { j.word.Init(uint32(Running) | started | inPlace) }
 
@@ -173,8 +178,12 @@ func (j *Job) Requeued() bool { return j.word.Load()&requeued != 0 }
 
 // Claim gives the right to write a running task's value to the first who asks.
 func (j *Job) Claim() bool {
-	word := j.word.Load()
-	return Phase(word&phaseMask) == Running && word&claimed == 0 && j.word.CompareAndSwap(word, word|claimed)
+	for word := j.word.Load(); word&(phaseMask|claimed) == uint32(Running); word = j.word.Load() {
+		if j.word.CompareAndSwap(word, word|claimed) {
+			return true
+		}
+	}
+	return false
 }
 
 // File takes a new timer that its pool has yet to count, unless CancelUnfiled has.

@@ -11,22 +11,35 @@ import (
 // The first waiter borrows a parker and so allocates nothing. Any others use the
 // job's channel, which Wake does not reach.
 func (j *Job) Sleep(abort <-chan struct{}, wanted func() bool) bool {
+	sleeper := j.attachSleeper()
+	if sleeper == nil {
+		return rt.Await(j.Done(), abort)
+	}
+	sleeps := !j.Phase().Final() && (wanted == nil || wanted())
+	woken := sleeps && sleeper.parker.Park(abort)
+	j.detachSleeper(sleeper, woken)
+	return woken || !sleeps
+}
+
+// attachSleeper returns a sleeper that the next Wake will wake, or nil if the job has one already.
+func (j *Job) attachSleeper() *attachment {
 	sleepers := &j.Origin.Home.sleepers
 	sleeper, reused := sleepers.Get().(*attachment)
 	if !reused {
 		sleeper = &attachment{parker: rt.NewParker()}
 	}
-	if !j.swapSleeper(nil, sleeper) {
-		sleepers.Put(sleeper)
-		return rt.Await(j.Done(), abort)
-	}
-	sleeps := !j.Phase().Final() && (wanted == nil || wanted())
-	woken := sleeps && sleeper.parker.Park(abort)
-	if !woken && !j.swapSleeper(sleeper, nil) {
-		sleeper.parker.Park(nil) // somebody owns the wake-up, and its permit must not reach the parker's next user
+	if j.swapSleeper(nil, sleeper) {
+		return sleeper
 	}
 	sleepers.Put(sleeper)
-	return woken || !sleeps
+	return nil
+}
+
+func (j *Job) detachSleeper(sleeper *attachment, woken bool) {
+	if !woken && !j.swapSleeper(sleeper, nil) {
+		sleeper.parker.Wait() // somebody owns the wake-up, and its permit must not reach the parker's next user
+	}
+	j.Origin.Home.sleepers.Put(sleeper)
 }
 
 // swapSleeper is a compare-and-swap of the job's sleeper, which moves into the extra when that is made.
@@ -36,6 +49,11 @@ func (j *Job) swapSleeper(old, next *attachment) bool {
 	}
 	x := j.extra()
 	return x != nil && x.sleeper.CompareAndSwap(old, next)
+}
+
+// HasCaller guesses whether a caller of Get or Do is asleep on the job, which may be nil.
+func (j *Job) HasCaller() bool {
+	return j != nil && j.attached.Load() != nil && (j.Origin.Kind == Submitted || j.Origin.Kind == Called)
 }
 
 // Wake wakes the goroutine that is in Sleep, if there is one.

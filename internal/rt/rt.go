@@ -94,6 +94,9 @@ type Parker struct{ permit chan struct{} }
 // NewParker returns a Parker with no permit.
 func NewParker() *Parker { return &Parker{make(chan struct{}, 1)} }
 
+// Wait waits for the permit and takes it.
+func (p *Parker) Wait() { <-p.permit }
+
 // Park waits for the permit and takes it, or reports false once abort, which
 // may be nil, is closed.
 func (p *Parker) Park(abort <-chan struct{}) bool {

@@ -90,7 +90,7 @@ func (s *Scheduler) AwaitRoom(r *Request, sub *Submitter, abort <-chan struct{})
 			return Aborted
 		}
 		s.Unlock()
-		sub.parker.Park(nil) // its permit is on the way, and must not reach the record's next user
+		sub.parker.Wait() // its permit is on the way, and must not reach the record's next user
 	}
 	sub.abort = nil
 	if sub.state == admitted {

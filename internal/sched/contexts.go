@@ -64,7 +64,7 @@ func (s *Scheduler) Awaited() {
 func (s *Scheduler) planFlush() {
 	c := &s.contexts
 	// A searching worker will settle again, and may well have taken the tasks by then.
-	settled := s.inState[searching] == 0
+	settled := s.lookingForTasks() == 0
 	if settled && s.inState[busy] == 0 && s.queue.Backlog().Len == 0 {
 		c.watcher.Prune()
 	}

@@ -17,16 +17,16 @@
 //
 // # A worker's states
 //
-//	               a ready task                       it takes one
-//	idle ---------------------------> searching ---------------------> busy
-//	  |  <---------------------------           <---------------------
-//	  |            it finds none                     the task has ended
+//	      a ready task         it runs                it takes one
+//	idle --------------> woken -------> searching -------------------> busy
+//	  |  <-----------------------------           <-------------------
+//	  |            it finds none                   the task has ended
 //	  |
 //	  +--> retired: it is surplus, its keep-alive is over, or the pool is shut down
 //
-// A new worker begins as searching, or as starting while a custom Spawn has yet to run
+// A new worker begins as woken, or as starting while a custom Spawn has yet to run
 // it or it is making its state. It goes straight to busy if its submitter hands it a task. So does an idle worker
-// whose place a caller of Do borrows. A worker that was made to be borrowed has no
+// whose place a caller borrows. A worker that was made to be borrowed has no
 // goroutine until it is first woken. Between loans it is offered, which is idle to
 // everybody else. States change only under the lock.
 //

@@ -193,7 +193,7 @@ func (w *worker) awaitTask() (t *task) {
 	p := w.pool
 	p.Lock()
 	p.Release(&w.place)
-	for awake := true; awake; awake = p.AwaitTask(&w.place) {
+	for awake := true; awake; awake = p.awaitTask(&w.place) {
 		if p.MayTake() {
 			t = p.queue.pop(p.Clock().Refresh())
 		}
@@ -205,4 +205,18 @@ func (w *worker) awaitTask() (t *task) {
 		}
 	}
 	return nil
+}
+
+// awaitTask is called with the lock, and returns with it unless the worker has been retired.
+func (p *pool) awaitTask(w *sched.Worker) (awake bool) {
+	lookAgain, _ := p.AwaitTask(w, false)
+	if lookAgain {
+		return true
+	}
+	w.Sleep()
+	if w.Retired() {
+		return false
+	}
+	p.Lock()
+	return true
 }

@@ -33,27 +33,36 @@ const (
 	fullBatch = 512
 )
 
-// AwaitTask is for a searching worker that may not take a task, or has found none. It
-// releases the lock to linger or sleep, and returns with the lock for another look.
-// If the worker has been retired it reports false, and does not hold the lock.
-func (s *Scheduler) AwaitTask(w *Worker) bool {
-	earned := w.Streak >= sizes.Streak
+// AwaitTask is for a searching worker that may not take a task, or has found none. It may linger, and then reports
+// true with the lock held, for another look. Otherwise it makes the worker idle and releases the lock, and the
+// worker must Sleep. Its place goes on offer if tasks seem to come one at a time: if its last task has woken a caller,
+// or was the only one since it last slept.
+func (s *Scheduler) AwaitTask(w *Worker, wokeCaller bool) (lookAgain, isOffered bool) {
+	streak := w.Streak
 	w.Streak = 0
 	// Tasks with waiters come from goroutines that need the processors too, so only one worker may spin for those.
-	crowded := w.HadWaiters && s.inState[searching] > 1
-	if earned && !crowded && s.Accepts() && s.MayTake() && rt.Multicore() {
+	crowded := w.HadWaiters && s.lookingForTasks() > 1
+	if streak >= sizes.Streak && !crowded && s.Accepts() && s.MayTake() && rt.Multicore() {
 		s.linger(w)
-		return true
+		return true, false
 	}
-	s.goIdle(w)
+	wasAlone := streak == 1 && !w.HadWaiters && w.blockedBefore == s.blocked.arrivals
+	isOffered = (wokeCaller || wasAlone) && s.limits.HandsOver && s.mayOffer()
+	s.hadWaiters, w.HadWaiters, w.blockedBefore = w.HadWaiters, false, s.blocked.arrivals
+	if isOffered {
+		s.offer(w)
+	} else {
+		s.goIdle(w)
+	}
 	s.Unlock() // which looks at the queue again, and may wake or retire this very worker
-	w.parker.Park(nil)
-	if w.state == retired {
-		return false
-	}
-	s.Lock()
-	return true
+	return false, isOffered
 }
+
+// Sleep waits until the worker has been given a task, sent to look for one, or retired. It needs no lock.
+func (w *Worker) Sleep() { w.parker.Wait() }
+
+// Wake is for the borrower who has given the worker a task. It needs no lock.
+func (w *Worker) Wake() { w.parker.Unpark() }
 
 func (s *Scheduler) linger(w *Worker) {
 	room := s.limits.Capacity + s.Vacancies()
@@ -122,8 +131,20 @@ func (s *Scheduler) goIdle(w *Worker) {
 
 // needsWaking reports whether a new ready task would need a worker woken or started.
 func (s *Scheduler) needsWaking() bool {
-	return s.inState[searching] == 0 && (s.idle.Len() > 0 || s.count() < s.mostOnDemand())
+	switch {
+	case s.inState[searching] > 0:
+		return false
+	case s.inState[woken] == 0:
+		return s.idle.Len() > 0 || s.count() < s.mostOnDemand()
+	default:
+		// Go keeps the goroutine that was woken last for the waker's own processor, which a submitter that
+		// waits for nothing does not give up. Waking a second frees the first for any other.
+		return s.inState[woken] == 1 && s.inState[busy] == 0 && s.idle.Len() > 0 && !s.hadWaiters
+	}
 }
+
+// lookingForTasks counts the workers that are sure to look at the queue, and then to settle.
+func (s *Scheduler) lookingForTasks() int { return s.inState[woken] + s.inState[searching] }
 
 // mostOnDemand is the count up to which settle starts workers for ready tasks. Otherwise only a submit
 // starts one, which would not do for the many retries that one failed batch can become.
@@ -151,6 +172,9 @@ func (s *Scheduler) wakeWorker() {
 		s.clock.AlarmBy(b.Next)
 		return
 	}
+	if s.inState[woken] >= max(b.Ready, 1) && !s.blocked.arriving {
+		return
+	}
 	if s.idle.Len() == 0 && s.limits.SlowStart {
 		for s.inState[starting] < max(b.Ready, 1) && s.count() < s.mostOnDemand() { // none of them can start the next in good time
 			s.launch(s.newWorker())
@@ -160,7 +184,7 @@ func (s *Scheduler) wakeWorker() {
 	w := s.idle.Last() // the one that ran last, so that the others can expire
 	if w != nil {
 		s.idle.Remove(&w.idleLinks)
-		s.setState(w, searching)
+		s.setState(w, woken)
 		s.wakeLater(w)
 		return
 	}

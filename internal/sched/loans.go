@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"slices"
 	"sync/atomic"
+
+	"github.com/poolgen/poolgen/internal/rt"
 )
 
 // A caller of Do borrows a worker's place, and runs its task there on its own goroutine.
+// A caller of Execute or Submit can borrow one too, and then wakes the worker's goroutine to run the task.
 //
 // The first loan of a place is made under the lock. If the queue is empty when the place comes
-// back, it is put on offer, as part of the submitters' lease. Callers then take it and return
-// it with one compare-and-swap each on the place's own word, so that those on different cores
+// back, it is put on offer, as part of the submitters' lease. So is that of a worker that goes to sleep
+// while tasks are coming one at a time; see AwaitTask. Callers take it and return it
+// with one compare-and-swap each on the place's own word, so that those on different cores
 // share no cache line. Ending the lease swaps that word to 0, and learns from it how many
 // tasks have run there and whether one is running. If so the worker is counted as busy from
 // then on, and its borrower's second swap fails, which sends that one to the lock.
@@ -18,29 +22,49 @@ import (
 // loan is a worker's side of all this.
 type loan struct {
 	// The lock's holder stores onOffer and swaps in 0. A borrower's first swap gives it the
-	// worker's record, and its second publishes what it has written there.
+	// worker's record, and its last publishes what it has written there.
 	word atomic.Uint64
 
 	notesTime  bool    // workers can expire; it is set before the place is offered
 	returnedAt Instant // written by the borrower
 }
 
-// The word is 0 or one of the first two, plus the tasks that have been taken on since the offer.
+// The word is 0 or one of the first three, perhaps with the fourth, plus the tasks that have been taken on since the offer.
 const (
 	onOffer = 1 << iota
 	onLoan
+	comingBack   // see BeginGiveBack
+	takesSubmits // the worker has a goroutine, and the admission order would not start another for a new task
 	oneLoan
 )
 
+// HasOffers reports whether any place may be on offer. It needs no lock.
+func (s *Scheduler) HasOffers() bool { return s.hasOffers.Load() }
+
 // TryBorrow takes a place that is on offer. It needs no lock. The caller owes a TryGiveBack or a GiveBack.
-func (w *Worker) TryBorrow() bool {
+func (w *Worker) TryBorrow() bool { return w.tryBorrow(onOffer) }
+
+// TryBorrowWithGoroutine is TryBorrow for a caller who will give the worker a task and Wake it. The worker then owes the rest.
+func (w *Worker) TryBorrowWithGoroutine() bool { return w.tryBorrow(onOffer | takesSubmits) }
+
+func (w *Worker) tryBorrow(needed uint64) bool {
 	word := w.loan.word.Load()
-	return word&onOffer != 0 && w.loan.word.CompareAndSwap(word, word-onOffer+onLoan+oneLoan)
+	return word&needed == needed && w.loan.word.CompareAndSwap(word, word-onOffer+onLoan+oneLoan)
 }
 
 // TryGiveBack puts a place on offer again, unless the lease has ended. It needs no lock.
 // The task counts as having succeeded.
-func (s *Scheduler) TryGiveBack(w *Worker) bool {
+func (s *Scheduler) TryGiveBack(w *Worker) bool { return s.tryEndLoan(w, onOffer) }
+
+// BeginGiveBack is TryGiveBack for a task whose future others can see. If it reports true, the caller must complete that
+// future and then call EndGiveBack, without waiting for anything. The lock's holder waits out the step between, so whoever
+// finds the future complete finds the place free, and the other way round.
+func (s *Scheduler) BeginGiveBack(w *Worker) bool { return s.tryEndLoan(w, comingBack) }
+
+// EndGiveBack puts the place on offer.
+func (w *Worker) EndGiveBack() { w.loan.word.Store(w.loan.word.Load() - comingBack + onOffer) }
+
+func (s *Scheduler) tryEndLoan(w *Worker, next uint64) bool {
 	word := w.loan.word.Load()
 	if word&onLoan == 0 {
 		return false
@@ -48,7 +72,7 @@ func (s *Scheduler) TryGiveBack(w *Worker) bool {
 	if w.loan.notesTime {
 		w.loan.returnedAt = s.clock.Read()
 	}
-	return w.loan.word.CompareAndSwap(word, word-onLoan+onOffer)
+	return w.loan.word.CompareAndSwap(word, word-onLoan+next)
 }
 
 // Borrow returns a busy worker in whose place the caller can run a task that is ready,
@@ -78,24 +102,46 @@ func (s *Scheduler) Borrow() *Worker {
 	return w
 }
 
+// YieldToHolders is for a caller that Borrow has turned down. If its task would be the first in the queue, it releases the lock,
+// offers its processor once, and reports true. A place may be held only because Go has preempted the borrower, and once
+// one task is queued every later caller must queue behind it.
+func (s *Scheduler) YieldToHolders() bool {
+	if !s.mayOffer() {
+		return false
+	}
+	s.Unlock()
+	rt.Yield()
+	s.LockBusy()
+	return true
+}
+
 func (s *Scheduler) mayLend() bool {
 	return s.Accepts() && s.MayTake() && s.limits.Spawn == nil && s.blocked.ready.Len() == 0
 }
 
 // GiveBack ends a loan. It may release the lock meanwhile.
 func (s *Scheduler) GiveBack(w *Worker) {
-	if w.state == offered {
-		s.recall(w)
-	}
+	s.EndOffer(w)
 	switch {
 	case !w.launched && s.limits.Spawn != nil: // the pool has been given a Spawn since, and this worker would start without it
 		s.retire(w)
 		s.StartNeededWorkers()
-	case s.offered.Len() > 0 || s.mayLend() && !s.limits.LoansNeedLock && s.whenQuiet == nil && s.Backlog().Len == 0:
+	case s.mayOffer():
 		s.offer(w)
 	default:
 		s.goIdle(w)
 	}
+}
+
+// EndOffer is for whoever has run a task in the worker's place. If the place was taken while on offer, the worker is now counted as busy.
+func (s *Scheduler) EndOffer(w *Worker) {
+	if w.state == offered {
+		s.recall(w)
+	}
+}
+
+func (s *Scheduler) mayOffer() bool {
+	return s.offered.Len() > 0 || s.mayLend() && !s.limits.LoansNeedLock && s.whenQuiet == nil && s.Backlog().Len == 0
 }
 
 // offer takes the place of any other lease for submitters, since no task may be queued unseen meanwhile.
@@ -103,12 +149,19 @@ func (s *Scheduler) offer(w *Worker) {
 	s.submitsLeased = true
 	s.setState(w, offered)
 	s.offered.PushBack(w, &w.idleLinks)
+	if s.offered.Len() == 1 {
+		s.hasOffers.Store(true)
+	}
 	w.loan.notesTime = s.mayExpire()
 	if w.loan.notesTime {
 		w.loan.returnedAt = s.clock.Refresh()
 		s.clock.AlarmBy(w.loan.returnedAt.Add(s.limits.KeepAlive))
 	}
-	w.loan.word.Store(onOffer)
+	word := uint64(onOffer)
+	if s.limits.HandsOver && w.launched && s.count() >= s.limits.Core {
+		word |= takesSubmits
+	}
+	w.loan.word.Store(word)
 }
 
 // recallAll ends every offer. The idle workers stay in the order in which they will expire.
@@ -136,13 +189,21 @@ func (s *Scheduler) recallAll() {
 
 // recall ends the offer of one place. If that leaves it idle, the caller must list it.
 func (s *Scheduler) recall(w *Worker) {
-	word := w.loan.word.Swap(0)
+	word := w.loan.word.Load()
+	for ; word&comingBack != 0 || !w.loan.word.CompareAndSwap(word, 0); word = w.loan.word.Load() {
+		if word&comingBack != 0 {
+			rt.Yield()
+		}
+	}
 	s.Counts.Accepted += word / oneLoan
 	s.offered.Remove(&w.idleLinks)
+	if s.offered.Len() == 0 {
+		s.hasOffers.Store(false)
+	}
 	if word&onLoan != 0 {
 		s.setState(w, busy)
 		return
 	}
 	s.setState(w, idle)
-	w.idleSince, w.Streak = w.loan.returnedAt, 0
+	w.idleSince, w.Streak, w.HadWaiters = w.loan.returnedAt, 0, false
 }

@@ -3,6 +3,7 @@ package sched
 import (
 	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/poolgen/poolgen/internal/ctl"
@@ -38,6 +39,7 @@ type Limits struct {
 	SlowStart       bool // a worker must prepare itself before it can take a task
 	SubmitsNeedLock bool // submitters get no lease on the queue
 	LoansNeedLock   bool // no worker's place is put on offer
+	HandsOver       bool // a submitter may give its task straight to a worker whose place is on offer
 
 	// Spawn, if not nil, starts a worker's goroutine. It must not panic.
 	Spawn func(run func()) error
@@ -59,6 +61,9 @@ type Scheduler struct {
 	// The control word changes only when a worker comes or goes, so it has a cache line
 	// away from the lock, for those who read it without the lock. Its writer holds the lock.
 	ctl ctl.Ctl
+
+	// Stored under the lock. It orders nothing, and only spares submitters the search for a place that is on offer.
+	hasOffers atomic.Bool
 
 	_ [rt.CacheLine]byte
 

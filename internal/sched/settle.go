@@ -13,9 +13,9 @@ import (
 // decide nothing. They run on a lease, which settle grants only while using it could
 // not call for a wake-up:
 //
-//   - Submitters may add tasks while there is room, and either a worker is searching
+//   - Submitters may add tasks while there is room, and either a worker is looking for tasks
 //     or there is no worker left to wake or start.
-//   - Callers of Do may borrow idle workers' places while the queue is empty; see loans.go.
+//   - Callers may borrow idle workers' places while the queue is empty; see loans.go.
 //   - A busy worker may take its next task unless it must stop, or a blocked submitter
 //     is waiting for the room that the take would free.
 //
@@ -34,7 +34,8 @@ import (
 //
 // Workers are woken one at a time. A searching worker that finds a task settles again, and
 // so wakes the next if more are ready. Until then submitters run on the lease and pay for
-// no wake-up, which is most of what a pool saves over a channel.
+// no wake-up, which is most of what a pool saves over a channel. Only a pool that was wholly idle
+// may wake two; see needsWaking.
 
 // owed is what the lock's holder leaves for after the lock, because it may enter the
 // kernel or run user code.

@@ -30,13 +30,14 @@ type Worker struct {
 
 	loan loan
 
-	state     workerState
-	launched  bool       // it has a goroutine, or will have one after the next Unlock
-	parker    *rt.Parker // nil until it has a goroutine
-	idleSince Instant    // kept only if workers can expire
-	nextOwed  *Worker
-	idleLinks list.Link[Worker]
-	allLinks  list.Link[Worker]
+	state         workerState
+	launched      bool       // it has a goroutine, or will have one after the next Unlock
+	parker        *rt.Parker // nil until it has a goroutine
+	idleSince     Instant    // kept only if workers can expire
+	blockedBefore uint64     // how many submitters had ever blocked when it last went to sleep
+	nextOwed      *Worker
+	idleLinks     list.Link[Worker]
+	allLinks      list.Link[Worker]
 }
 
 // workerState is described in the package's documentation.
@@ -45,6 +46,7 @@ type workerState uint8
 const (
 	idle workerState = iota
 	starting
+	woken
 	searching
 	busy
 	offered  // see loans.go
@@ -64,6 +66,8 @@ type workers struct {
 	spawning int // workers whose Spawn has not returned
 	reserved int // those of them that a submitter has a task for
 	largest  int
+
+	hadWaiters bool // the HadWaiters of the worker that last went to rest
 
 	guests, acceptedGuests int
 
@@ -86,7 +90,7 @@ func (s *Scheduler) launch(w *Worker) {
 	if s.limits.SlowStart {
 		s.setState(w, starting)
 	} else {
-		s.setState(w, searching)
+		s.setState(w, woken)
 	}
 	s.noteLargest()
 	s.wakeLater(w)
@@ -184,7 +188,7 @@ func (s *Scheduler) spawn(w *Worker, reserve bool) (err error) {
 	}()
 	s.Unlock()
 	err = spawn(func() {
-		w.parker.Park(nil) // until it is known whether Spawn has succeeded
+		w.parker.Wait() // until it is known whether Spawn has succeeded
 		if w.state != retired {
 			w.Body.Main()
 		}

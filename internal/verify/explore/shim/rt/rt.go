@@ -57,6 +57,8 @@ func (p *Parker) Park(abort <-chan struct{}) bool {
 	return true
 }
 
+func (p *Parker) Wait() { p.Park(nil) }
+
 func (p *Parker) Unpark() {
 	sched.Step()
 	p.permit = true
