@@ -32,7 +32,7 @@ func Run(t *testing.T, v Variant) (outcomes []Outcome) {
 	t.Helper()
 	for _, r := range slices.Concat(
 		configRows, settingsRows, admissionRows, rejectionRows, blockRows, lifecycleRows, drainRows, sizingRows, hookRows,
-		futureRows, contextRows, batchRows, mapRows, groupRows, priorityRows, scheduleRows, timerRows, statsRows,
+		futureRows, loneRows, contextRows, batchRows, mapRows, groupRows, priorityRows, scheduleRows, timerRows, statsRows,
 		subtaskRows, causeRows, streamRows, callerRunsRows, fairnessRows,
 		doRows, joinRows, forkRows, limitRows, pipeRows, completionRows, pauseRows,
 		timeoutRows, maxWaitRows, loadRows, keyRows, keyLimitRows, coalesceRows, rateRows, retryRows, batchingRows, stateRows, flowRows,

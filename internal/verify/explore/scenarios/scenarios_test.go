@@ -27,5 +27,5 @@ var (
 )
 
 var scenarios = slices.Concat(shutdownScenarios, roomScenarios, blockedScenarios, queueScenarios, removeScenarios, futureScenarios,
-	groupScenarios, streamScenarios, timerScenarios, watchScenarios, causeScenarios, doScenarios, loanScenarios, sleeperScenarios,
-	nestedScenarios, pauseScenarios, keyScenarios, rateScenarios, retryScenarios, batchScenarios, stateScenarios, maxWaitScenarios)
+	groupScenarios, streamScenarios, timerScenarios, watchScenarios, causeScenarios, doScenarios, loanScenarios, handOverScenarios,
+	sleeperScenarios, nestedScenarios, pauseScenarios, keyScenarios, rateScenarios, retryScenarios, batchScenarios, stateScenarios, maxWaitScenarios)

@@ -247,7 +247,10 @@ func (w *world) start(tasks ...*task) *task {
 
 // enterRing has the next task pass through the queue. A new ring's head is in a segment with
 // no slots, so until a task has done that, a worker's take goes to the lock and races with nobody.
-func (w *world) enterRing() { now(w.execute(w.quick())) }
+func (w *world) enterRing() {
+	now(w.execute(w.quick()))
+	w.Stats() // or the worker would be on offer, and the next task would pass the queue by
+}
 
 // fill leaves the pool with no room, and returns the running task.
 func (w *world) fill() *task {
