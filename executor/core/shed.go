@@ -27,7 +27,7 @@ type history struct {
 	lastStart atomic.Int64
 	// The latest At of a task that has begun. It is stored in the same way, and orders nothing either.
 	lastArrival atomic.Int64
-	// Added to by each caller of Do that finds a worker's place free, and so is not judged. It orders nothing.
+	// Added to by each caller of Do or Submit that finds a worker's place free, and so is not judged. It orders nothing.
 	inPlace atomic.Int64
 
 	mu   sync.Mutex // may be taken under the pool's lock
@@ -59,6 +59,14 @@ func (x *Executor[T, R]) noteBegun(w *Worker[T, R]) {
 		h.lastArrival.Store(int64(w.At))
 	}
 	if w.begun && w.Job.Origin.Kind == cell.Called {
+		h.inPlace.Add(1)
+	}
+}
+
+// noteUnjudged is for a task with a deadline that has been handed straight to a worker.
+func (x *Executor[T, R]) noteUnjudged() {
+	h := x.shedder.history.Load()
+	if h != nil {
 		h.inPlace.Add(1)
 	}
 }

@@ -160,6 +160,9 @@ func (x *Executor[T, R]) submitWatched(ctx context.Context, job *cell.Job, task 
 	}
 	switch {
 	case x.sched.HasOffers() && x.tryHandOver(job, task):
+		if deadline != 0 {
+			x.noteUnjudged()
+		}
 		return nil
 	case deadline == 0 && x.tryOffer(job, task):
 		err = nil
@@ -259,7 +262,14 @@ func (x *Executor[T, R]) borrowOrAdmit(ctx context.Context, e *queue.Entry[T]) (
 	deadline := x.deadlineOf(ctx)
 	x.sched.LockBusy()
 	w := x.borrow(e)
-	if w == nil && x.sched.YieldToHolders() {
+	if w == nil && deadline == 0 && x.sched.WouldBeginQueue() {
+		// A place may be held only because Go has preempted its borrower, who would soon give it back.
+		x.sched.Unlock()
+		x.sched.Yield()
+		if ctx.Err() != nil {
+			return nil, canceledBy(ctx)
+		}
+		x.sched.LockBusy()
 		w = x.borrow(e)
 	}
 	if w == nil {

@@ -152,6 +152,7 @@ func (w *Worker[T, R]) takeNext() bool {
 	for !s.MayTake() || !w.take() {
 		lookAgain, isOffered := s.AwaitTask(&w.record, wokeCaller)
 		if isOffered {
+			x.offered.Get() // the entry from its last offer may be unused, and those must not pile up
 			x.offered.Put(w)
 		}
 		if !lookAgain {

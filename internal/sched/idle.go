@@ -76,7 +76,7 @@ func (s *Scheduler) linger(w *Worker) {
 		s.Unlock()
 		if w.HadWaiters {
 			w.HadWaiters = false
-			s.yield()
+			s.Yield()
 		}
 		rt.Spin(cycles)
 		s.Lock()
@@ -97,17 +97,17 @@ func (s *Scheduler) StepAside() {
 	s.Unlock()
 	for range roundsAside {
 		rt.Spin(cyclesPerRound)
-		s.yield()
+		s.Yield()
 	}
 	s.Lock()
 }
 
-// yield is for a worker that may have woken somebody and will now spin. Go runs a goroutine
-// that it has woken on the waker's processor, once that is free, and other processors leave it
-// alone for some tens of microseconds. Yielding lets it run here at once, and moves the worker to
-// a free processor. If there is none, tasks wait for the worker's turn, so after a slow yield the
+// Yield offers the caller's processor, and needs no lock. It is chiefly for a worker that may have woken somebody
+// and will now spin. Go runs a goroutine that it has woken on the waker's processor, once that is free, and other
+// processors leave it alone for some tens of microseconds. Yielding lets it run here at once, and moves the worker to
+// a free processor. If there is none, tasks wait for the caller's turn, so after a slow yield the
 // pool does without for a hundred times as long.
-func (s *Scheduler) yield() {
+func (s *Scheduler) Yield() {
 	const slow, restFactor = 500 * time.Microsecond, 100 // the kernel wakes a thread in a tenth of that
 	start := s.clock.Read()
 	if start < Instant(s.yieldFrom.Load()) {

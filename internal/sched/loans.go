@@ -102,18 +102,9 @@ func (s *Scheduler) Borrow() *Worker {
 	return w
 }
 
-// YieldToHolders is for a caller that Borrow has turned down. If its task would be the first in the queue, it releases the lock,
-// offers its processor once, and reports true. A place may be held only because Go has preempted the borrower, and once
-// one task is queued every later caller must queue behind it.
-func (s *Scheduler) YieldToHolders() bool {
-	if !s.mayOffer() {
-		return false
-	}
-	s.Unlock()
-	rt.Yield()
-	s.LockBusy()
-	return true
-}
+// WouldBeginQueue is for a caller that Borrow has turned down. It reports whether its task would be the only one
+// in the queue, and so would keep later callers from borrowing.
+func (s *Scheduler) WouldBeginQueue() bool { return s.limits.Capacity > 0 && s.mayOffer() }
 
 func (s *Scheduler) mayLend() bool {
 	return s.Accepts() && s.MayTake() && s.limits.Spawn == nil && s.blocked.ready.Len() == 0

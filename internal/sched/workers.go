@@ -73,7 +73,7 @@ type workers struct {
 
 	growthPause growthPause
 
-	// Stored by a worker after a slow yield. It orders nothing.
+	// Stored by whoever has made a slow yield. It orders nothing.
 	yieldFrom atomic.Int64
 }
 

@@ -36,6 +36,8 @@ func poolTest(name string) check {
 
 func coreTest(name string) check { return check{name, "./executor/core -timeout 20s -run " + name} }
 
+func typedTest(name string) check { return check{name, "./pools/typed -timeout 20s -run " + name} }
+
 func flowTest(name string) check {
 	return check{name, "./internal/verify/flow -timeout 30s -run " + name}
 }

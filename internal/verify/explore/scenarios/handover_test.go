@@ -42,6 +42,7 @@ var handOverScenarios = []scenario{
 	// The worker takes the second task without the lock, and must not think that it has begun already.
 	{"hand-over-Stop-next", fixed, func(w *world) {
 		w.pool(1, 1, 1)
+		w.enterRing() // the first task only starts the worker
 		w.offerWorker()
 		a, b := w.start(w.blocker()), w.start(w.quick())
 		sched.Race(a.gate.open, w.stop(b))
@@ -50,9 +51,8 @@ var handOverScenarios = []scenario{
 	{"hand-over-Get-frees-room", []harness.Variant{v.Fixed, v.Cached}, func(w *world) {
 		w.pool(1, 1, 0)
 		w.offerWorker()
-		a, b := w.quick(), w.quick()
-		sched.Race(func() {
-			w.submit(background, a)()
+		a, b := w.start(w.blocker()), w.quick()
+		sched.Race(a.gate.open, func() {
 			expect(waitFor(background, a) == nil, "Get failed")
 			w.submit(background, b)()
 		})
