@@ -145,3 +145,21 @@ func TestAGoexitInSpawnForAHeldBackTaskCostsNoWorker(t *testing.T) {
 		}
 	})
 }
+
+func TestDoStartsNoTaskWhoseContextEndedBeforeThePlaceWasFree(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the holder goes on only once the second call waits
+	for range 5 {
+		synctest.Test(t, func(t *testing.T) {
+			p, err := typed.NewFixed(call, 1, 8)
+			require.NoError(t, err)
+			ctx, cancel := context.WithCancel(t.Context())
+			release := make(chan struct{})
+			go func() { _, _ = p.Do(t.Context(), func(context.Context) { <-release; cancel() }) }()
+			synctest.Wait()
+			close(release)
+			_, err = p.Do(ctx, func(context.Context) { t.Error("the task ran") })
+			require.ErrorIs(t, err, executor.ErrCanceled)
+			require.NoError(t, p.Close())
+		})
+	}
+}

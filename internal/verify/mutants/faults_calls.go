@@ -59,7 +59,7 @@ var callFaults = []mutant{
 	{"hand-over: the next task counts as begun", core + "run.go", "w.finished, w.begun = nil, false", "w.finished = nil", scenario("hand-over-Stop-next/fixed")},
 	{"hand-over: a pool stays below its core size", sched + "loans.go", " && s.count() >= s.limits.Core {", " {", row("LONE-3/fixed")},
 	{"Do: a task starts although its context ended during the yield", core + "submit.go", "x.sched.Yield()\n\t\tif ctx.Err() != nil", "x.sched.Yield()\nif false",
-		scenario("Do-context-ends-first/fixed")},
+		typedTest("TestDoStartsNoTask")},
 	{"hand-over: shedding takes lone tasks for load", core + "submit.go", "x.noteUnjudged()", "", typedTest("TestLoneTasksEnd")},
 	{"hand-over: unused offers pile up", core + "worker.go", "x.offered.Get()", "", typedTest("TestUnusedOffers")},
 	{"reminder: it wakes nobody", cell + "reminder.go", "\tjob.Wake()\n", "", scenario("hand-over-Get-context/fixed")},

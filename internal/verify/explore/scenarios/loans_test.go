@@ -35,15 +35,6 @@ var loanScenarios = []scenario{
 		expect(errors.Is(refused.err, executor.ErrFull), "a third Do on two places gave %v", refused.err)
 		sched.Race(a.gate.open, b.gate.open)
 	}},
-	// The context ends after Do has found the place taken, and before that is free.
-	{"Do-context-ends-first", fixed, func(w *world) {
-		w.pool(1, 1, 1)
-		ctx, cancel := context.WithCancelCause(background)
-		holder, a := gated(w.doing(func() { cancel(nil) })), w.quick()
-		aside(w.do(background, holder))
-		sched.Race(w.do(ctx, a), holder.gate.open)
-		expect(errors.Is(a.err, executor.ErrCanceled), "Do gave %v", a.err)
-	}},
 	{"offer-Do-Execute", all, func(w *world) {
 		w.pool(1, 1, 1, when(executor.Block))
 		w.offerPlace()
