@@ -55,7 +55,7 @@ var callFaults = []mutant{
 	{"hand-over: the place is free before the future is complete", core + "handover.go",
 		"ended := job != nil && job.Finish(cell.Running, w.outcome)\n\tw.forgetTask()\n\tw.record.EndGiveBack()",
 		"outcome := w.outcome\nw.forgetTask()\nw.record.EndGiveBack()\nended := job != nil && job.Finish(cell.Running, outcome)", scenario("hand-over-WaitIdle/fixed")},
-	{"hand-over: a recall does not wait for the place", sched + "loans.go", "word&comingBack != 0 || ", "", scenario("hand-over-Get-frees-room/fixed")},
+	{"hand-over: a recall does not wait for the place", sched + "loans.go", "word&comingBack != 0 || ", "", scenario("hand-over-WaitIdle/fixed")},
 	{"hand-over: the next task counts as begun", core + "run.go", "w.finished, w.begun = nil, false", "w.finished = nil", scenario("hand-over-Stop-next/fixed")},
 	{"hand-over: a pool stays below its core size", sched + "loans.go", " && s.count() >= s.limits.Core {", " {", row("LONE-3/fixed")},
 	{"Do: a task starts although its context ended during the yield", core + "submit.go", "x.sched.Yield()\n\t\tif ctx.Err() != nil", "x.sched.Yield()\nif false",
