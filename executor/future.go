@@ -44,12 +44,12 @@ func NewPromise[R any]() (*Future[R], func(R, error) bool) {
 }
 
 // Get waits for the result. If ctx ends first it returns ctx's error and leaves the task alone.
-func (f *Future[R]) Get(ctx context.Context) (R, error) {
-	var c *cell.Cell[R]
-	if f != nil {
-		c = f.cell
+func (f *Future[R]) Get(ctx context.Context) (result R, err error) {
+	if f != nil { // in this form the compiler inlines the method
+		result, err = f.cell.Get(ctx)
+		return
 	}
-	return c.Get(ctx)
+	return result, cell.ErrNoFuture
 }
 
 // Join is Get for a task that waits on its own pool. If the awaited task has not started,
