@@ -101,7 +101,7 @@ func (w *Worker[T, R]) serve(run func(*Worker[T, R])) (retired bool) {
 		}
 		w.justEnded = nil
 		for !w.handed {
-			mustSleep := w.tryOfferAgain() || !w.takeNext()
+			mustSleep := w.record.OnLoan() && w.tryOfferAgain() || !w.takeNext()
 			if !mustSleep {
 				break
 			}
@@ -134,7 +134,11 @@ func (w *Worker[T, R]) replace() {
 		s.Unlock()
 		return
 	}
-	w.release()
+	s.EndOffer(&w.record)
+	if w.record.Busy() {
+		w.conclude()
+	}
+	s.Release(&w.record)
 	s.Replace(&w.record)
 	s.Unlock()
 }
@@ -144,7 +148,11 @@ func (w *Worker[T, R]) replace() {
 func (w *Worker[T, R]) takeNext() bool {
 	x, s, wokeCaller := w.x, &w.x.sched, w.finished.HasCaller()
 	s.LockBusy()
-	w.release()
+	s.EndOffer(&w.record)
+	if w.record.Busy() {
+		w.conclude()
+	}
+	s.Release(&w.record)
 	if w.Outpaced {
 		w.Outpaced = false
 		s.StepAside()
@@ -162,15 +170,6 @@ func (w *Worker[T, R]) takeNext() bool {
 	s.Took(&w.record)
 	s.Unlock()
 	return true
-}
-
-// release lets go of the worker's task, if it has one. It needs the lock, and may release it meanwhile.
-func (w *Worker[T, R]) release() {
-	w.x.sched.EndOffer(&w.record)
-	if w.record.Busy() {
-		w.conclude()
-	}
-	w.x.sched.Release(&w.record)
 }
 
 // take takes the worker's next task or batch, if one is ready. The lock is held.

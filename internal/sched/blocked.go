@@ -34,6 +34,7 @@ type blocked struct {
 	ready, delayed list.List[Submitter]
 	arrivals       uint64
 	calling        bool // one has been called and has yet to take the lock; the others must not pass it
+	lately         int  // how many more times workers must go to sleep before the last one to block is forgotten
 	arriving       bool // the lock's holder is about to block
 
 	forTurns int           // those in AwaitTurn, which are in neither list
@@ -78,7 +79,8 @@ func (s *Scheduler) AwaitRoom(r *Request, sub *Submitter, abort <-chan struct{})
 		sub.arrival = s.blocked.arrivals
 		own.PushBack(sub, &sub.links)
 	}
-	s.blocked.arriving = true
+	const sleepsToForget = 8 // a submitter on a short queue blocks again well before that
+	s.blocked.arriving, s.blocked.lately = true, sleepsToForget
 	s.Unlock()
 
 	woken := sub.parker.Park(abort)

@@ -36,7 +36,7 @@ const (
 // AwaitTask is for a searching worker that may not take a task, or has found none. It may linger, and then reports
 // true with the lock held, for another look. Otherwise it makes the worker idle and releases the lock, and the
 // worker must Sleep. Its place goes on offer if tasks seem to come one at a time: if its last task has woken a caller,
-// or was the only one since it last slept.
+// or was the only one since it last slept and no submitter has blocked lately.
 func (s *Scheduler) AwaitTask(w *Worker, wokeCaller bool) (lookAgain, isOffered bool) {
 	streak := w.Streak
 	w.Streak = 0
@@ -46,9 +46,10 @@ func (s *Scheduler) AwaitTask(w *Worker, wokeCaller bool) (lookAgain, isOffered 
 		s.linger(w)
 		return true, false
 	}
-	wasAlone := streak == 1 && !w.HadWaiters && w.blockedBefore == s.blocked.arrivals
+	wasAlone := streak == 1 && !w.HadWaiters && s.blocked.lately == 0
 	isOffered = (wokeCaller || wasAlone) && s.limits.HandsOver && s.mayOffer()
-	s.hadWaiters, w.HadWaiters, w.blockedBefore = w.HadWaiters, false, s.blocked.arrivals
+	s.hadWaiters, w.HadWaiters = w.HadWaiters || s.blocked.lately > 0, false
+	s.blocked.lately = max(s.blocked.lately-1, 0)
 	if isOffered {
 		s.offer(w)
 	} else {
@@ -131,16 +132,12 @@ func (s *Scheduler) goIdle(w *Worker) {
 
 // needsWaking reports whether a new ready task would need a worker woken or started.
 func (s *Scheduler) needsWaking() bool {
-	switch {
-	case s.inState[searching] > 0:
-		return false
-	case s.inState[woken] == 0:
-		return s.idle.Len() > 0 || s.count() < s.mostOnDemand()
-	default:
-		// Go keeps the goroutine that was woken last for the waker's own processor, which a submitter that
-		// waits for nothing does not give up. Waking a second frees the first for any other.
-		return s.inState[woken] == 1 && s.inState[busy] == 0 && s.idle.Len() > 0 && !s.hadWaiters
+	if s.inState[woken] == 0 {
+		return s.inState[searching] == 0 && (s.idle.Len() > 0 || s.count() < s.mostOnDemand())
 	}
+	// Go keeps the goroutine that was woken last for the waker's own processor, which a submitter that
+	// waits for nothing does not give up. Waking a second frees the first for any other.
+	return !s.hadWaiters && s.inState[woken]+s.inState[searching]+s.inState[busy] == 1 && s.idle.Len() > 0
 }
 
 // lookingForTasks counts the workers that are sure to look at the queue, and then to settle.

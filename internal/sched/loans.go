@@ -41,6 +41,9 @@ const (
 // HasOffers reports whether any place may be on offer. It needs no lock.
 func (s *Scheduler) HasOffers() bool { return s.hasOffers.Load() }
 
+// OnLoan reports whether the worker's place was taken while on offer, and the lease has not ended since. It needs no lock.
+func (w *Worker) OnLoan() bool { return w.loan.word.Load()&onLoan != 0 }
+
 // TryBorrow takes a place that is on offer. It needs no lock. The caller owes a TryGiveBack or a GiveBack.
 func (w *Worker) TryBorrow() bool { return w.tryBorrow(onOffer) }
 

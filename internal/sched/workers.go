@@ -30,14 +30,13 @@ type Worker struct {
 
 	loan loan
 
-	state         workerState
-	launched      bool       // it has a goroutine, or will have one after the next Unlock
-	parker        *rt.Parker // nil until it has a goroutine
-	idleSince     Instant    // kept only if workers can expire
-	blockedBefore uint64     // how many submitters had ever blocked when it last went to sleep
-	nextOwed      *Worker
-	idleLinks     list.Link[Worker]
-	allLinks      list.Link[Worker]
+	state     workerState
+	launched  bool       // it has a goroutine, or will have one after the next Unlock
+	parker    *rt.Parker // nil until it has a goroutine
+	idleSince Instant    // kept only if workers can expire
+	nextOwed  *Worker
+	idleLinks list.Link[Worker]
+	allLinks  list.Link[Worker]
 }
 
 // workerState is described in the package's documentation.
@@ -67,7 +66,7 @@ type workers struct {
 	reserved int // those of them that a submitter has a task for
 	largest  int
 
-	hadWaiters bool // the HadWaiters of the worker that last went to rest
+	hadWaiters bool // when a worker last went to sleep, submitters had been waiting for results or for room
 
 	guests, acceptedGuests int
 
