@@ -47,7 +47,7 @@ func (s *Scheduler) AwaitTask(w *Worker, wokeCaller bool) (lookAgain, isOffered 
 		return true, false
 	}
 	wasAlone := streak == 1 && !w.HadWaiters && s.blocked.lately == 0
-	isOffered = (wokeCaller || wasAlone) && s.limits.HandsOver && s.mayOffer()
+	isOffered = (wokeCaller || wasAlone) && s.mayHandOver() && s.mayOffer()
 	s.hadWaiters, w.HadWaiters = w.HadWaiters || s.blocked.lately > 0, false
 	s.blocked.lately = max(s.blocked.lately-1, 0)
 	if isOffered {

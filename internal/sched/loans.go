@@ -138,8 +138,18 @@ func (s *Scheduler) mayOffer() bool {
 	return s.offered.Len() > 0 || s.mayLend() && !s.limits.LoansNeedLock && s.whenQuiet == nil && s.Backlog().Len == 0
 }
 
+// mayHandOver reports whether one more worker may be on offer to submitters. They take whichever is at hand, so
+// among workers that can expire there is only one, or a trickle of tasks would keep several alive.
+func (s *Scheduler) mayHandOver() bool {
+	return s.limits.HandsOver && (s.offered.Len() == 0 || s.count() <= s.floor())
+}
+
 // offer takes the place of any other lease for submitters, since no task may be queued unseen meanwhile.
 func (s *Scheduler) offer(w *Worker) {
+	word := uint64(onOffer)
+	if w.launched && s.mayHandOver() && s.count() >= s.limits.Core {
+		word |= takesSubmits
+	}
 	s.submitsLeased = true
 	s.setState(w, offered)
 	s.offered.PushBack(w, &w.idleLinks)
@@ -150,10 +160,6 @@ func (s *Scheduler) offer(w *Worker) {
 	if w.loan.notesTime {
 		w.loan.returnedAt = s.clock.Refresh()
 		s.clock.AlarmBy(w.loan.returnedAt.Add(s.limits.KeepAlive))
-	}
-	word := uint64(onOffer)
-	if s.limits.HandsOver && w.launched && s.count() >= s.limits.Core {
-		word |= takesSubmits
 	}
 	w.loan.word.Store(word)
 }
